@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "encoding/rows/header_row.h"
+#include "encoding/rows/value_type.h"
+#include "engine/base/status.h"
+#include "engine/txn/draft.h"
+
+namespace scoria {
+
+class Collection;
+class Entry;
+class Transaction;
+struct Database;
+
+// A Redis key as one transaction sees it: locked, loaded, and with that transaction's own changes.
+// Its value is read and written through a structure (Map, Tree or Bytes). It lives until the transaction ends.
+class Key {
+ public:
+  explicit Key(Transaction& txn);
+  ~Key();
+  Key(const Key&) = delete;
+  Key& operator=(const Key&) = delete;
+
+  Transaction& txn() const { return txn_; }
+  bool exists() const { return header_.type != ValueType::kNone; }
+  ValueType type() const { return header_.type; }
+  // Unix time in milliseconds after which the key is gone, or kNoDeadline.
+  int64_t deadline_ms() const { return header_.deadline_ms; }
+
+  // The key exists, and `deadline_ms` is positive or kNoDeadline.
+  void SetDeadline(int64_t deadline_ms);
+  // Replaces any value with an empty one of `type`. Cost: O(1), as for Delete and MoveTo.
+  void Reset(ValueType type, int64_t deadline_ms = kNoDeadline);
+  void Delete();
+  // Both give `target`, another key, this key's value and deadline in place of its own.
+  void MoveTo(Key& target);
+  Status CopyTo(Key& target);
+
+  // Files the key's expiry row under its deadline, if it has been extended since.
+  void RefileDeadline();
+
+ private:
+  friend class Committer;
+  friend class Part;
+  friend class Transaction;
+
+  void Attach(Database* database, Entry* entry);
+  void Detach();
+
+  std::string_view row() const;
+  std::string_view body() const { return row().substr(header_size_); }
+  void SpliceBody(size_t offset, size_t removed, std::string_view inserted);
+  void ReplaceRow(const encoding::Header& header, std::string_view body);
+  void RewriteHeader(const encoding::Header& header);
+  int64_t FiledFor(int64_t deadline_ms) const;
+  // The value's rows. The first call for a value that was packed gives it a collection id.
+  Collection& Rows();
+  void DropRows();
+
+  Transaction& txn_;
+  Database* database_ = nullptr;
+  Entry* entry_ = nullptr;  // Null for a scratch key.
+  encoding::Header committed_;
+  encoding::Header header_;
+  size_t header_size_ = 0;
+  Draft draft_;
+  Ref<Collection> rows_;
+};
+
+}  // namespace scoria

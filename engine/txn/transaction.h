@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "encoding/rows/value_type.h"
+#include "engine/base/status.h"
+#include "engine/txn/key.h"
+
+namespace scoria {
+
+struct Core;
+
+// Where an attempt runs. On an event loop it gives up, with a retry error, rather than wait or work for long.
+enum class Pace { kLoop, kWorker };
+
+// Reads and writes that take effect together at Commit, or not at all. Keys are locked as they are opened and stay
+// locked to the end, so transactions are strictly serializable. One object serves many transactions in turn.
+// Threading: one thread at a time.
+class Transaction {
+ public:
+  explicit Transaction(Core& core);
+  ~Transaction();
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+
+  // For commands.
+
+  int database() const { return database_; }
+  int database_count() const;
+  // Unix time in milliseconds. It stands still for the length of the transaction.
+  int64_t now_ms();
+
+  // Locks a key, which need not exist. One that has expired is deleted. Opening it again gives the same Key.
+  Result<Key*> Open(std::string_view name) { return OpenIn(database_, name); }
+  // As above, but kWrongType if the key exists with another type.
+  Result<Key*> Open(std::string_view name, ValueType type);
+  Result<Key*> OpenIn(int database, std::string_view name);
+  // A nameless key, in which to build a value of any size before MoveTo reveals it.
+  Key& Scratch();
+
+  // Counts work, in units of about one byte copied. Structures count what they touch; call this for other work that
+  // a request can make large.
+  Status Spend(size_t work) {
+    work_left_ -= static_cast<int64_t>(work);
+    return work_left_ < 0 ? Error::kNeedsWorker : Error::kNone;
+  }
+  Status RequireWorker() const { return pace_ == Pace::kLoop ? Error::kNeedsWorker : Error::kNone; }
+
+  // All three take constant time. KeyCount includes keys that have expired and await deletion.
+  int64_t KeyCount();
+  void FlushDatabase(int database);
+  void SwapDatabases(int first, int second);
+
+  // For the dispatcher.
+
+  void Begin(int database, Pace pace);
+  // Ends the transaction. Returns the journal position that must be acknowledged before anyone sees its results.
+  Result<uint64_t> Commit();
+  // Ends the transaction with no trace. Returns kRestart in place of a failure that a flush may have caused.
+  Status Abandon(Status cause);
+
+  // After an attempt ended in kKeyBusy: calls `wake`, on any thread, once that key is free.
+  void AwaitBusyKey(std::function<void()> wake);
+  // Locks keys, in an order that cannot deadlock, for the next Begin. If one is busy, returns kKeyBusy and keeps
+  // those that it has; call it again after AwaitBusyKey. Keys that earlier attempts found busy are included.
+  Status Reserve(int database, std::span<const std::string_view> names);
+
+  // For the rest of the engine.
+
+  Core& core() const { return core_; }
+  Pace pace() const { return pace_; }
+  Database& DatabaseAt(int index);
+  // Makes the results wait for a journal position.
+  void DependOn(uint64_t position);
+
+ private:
+  friend class Committer;
+  friend class Key;
+  friend class Part;
+  struct State;
+
+  Result<Entry*> Lock(Database& database, std::string_view name);
+  Key& NextKey();
+  bool DatabasesUnchanged() const;
+  void End();
+
+  Core& core_;
+  int database_ = 0;
+  Pace pace_ = Pace::kWorker;
+  int64_t work_left_ = 0;
+  int64_t now_ms_ = 0;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace scoria

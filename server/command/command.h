@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "engine/base/status.h"
+
+namespace scoria {
+
+class ArgCursor;
+class ReplyWriter;
+class Transaction;
+struct ControlContext;
+
+// A request's words, the command's name first.
+using Args = std::span<const std::string_view>;
+
+// A data command. It may be abandoned at any point and run again, so it changes nothing but `txn` and `reply`.
+// When it returns an error, that replaces whatever it has replied.
+using DataHandler = Status (*)(ArgCursor& args, Transaction& txn, ReplyWriter& reply);
+// A command about the connection or the server. It runs once, on an event loop, and must not wait.
+using ControlHandler = Status (*)(ArgCursor& args, ControlContext& context, ReplyWriter& reply);
+
+// Redis's command flags.
+enum CommandFlag : uint32_t {
+  kWrite = 1U << 0,
+  kReadOnly = 1U << 1,
+  kDenyOom = 1U << 2,
+  kAdmin = 1U << 3,
+  kNoScript = 1U << 4,
+  kLoading = 1U << 5,
+  kStale = 1U << 6,
+  kFast = 1U << 7,
+  kNoAuth = 1U << 8,
+  kNoMulti = 1U << 9,
+  kAllowBusy = 1U << 10,
+};
+
+// Which words are keys: `first` to `last`, which counts from the end if negative, in steps of `step`.
+// If `count_at` is not 0, that word also holds a number of keys, which follow it.
+struct KeySpec {
+  int first = 0;
+  int last = 0;
+  int step = 0;
+  int count_at = 0;
+};
+
+constexpr KeySpec KeyAt(int index) { return {index, index, 1}; }
+constexpr KeySpec KeysFrom(int first, int last = -1, int step = 1) { return {first, last, step}; }
+constexpr KeySpec KeysCountedAt(int index) { return {.count_at = index}; }
+
+// All that is known of a command. Dispatch, key locking and COMMAND read it.
+struct Command {
+  // In lower case. A subcommand is named "container|subcommand", and its container has an entry with no handler.
+  std::string_view name;
+  // The number of words, or its negated minimum.
+  int arity = 0;
+  uint32_t flags = 0;
+  KeySpec keys;
+  DataHandler run = nullptr;
+  ControlHandler control = nullptr;
+  // One sentence, and the cost, for COMMAND DOCS and the manual.
+  std::string_view summary;
+  std::string_view cost;
+};
+
+}  // namespace scoria

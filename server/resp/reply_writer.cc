@@ -1,0 +1,85 @@
+#include "server/resp/reply_writer.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace scoria {
+namespace {
+
+constexpr size_t kSpillAboveBytes = 256 << 10;
+constexpr uint64_t kMaxReplyBytes = uint64_t{16} << 30;
+
+}  // namespace
+
+void ReplyWriter::Bulk(std::string_view bytes) {
+  BeginBulk(bytes.size());
+  BulkPiece(bytes);
+  EndBulk();
+}
+
+void ReplyWriter::BulkPiece(std::string_view bytes) {
+  if (spill_folder_ != nullptr && out_.size() + bytes.size() > kSpillAboveBytes) [[unlikely]] {
+    Spill(bytes);
+  } else {
+    out_.append(bytes);
+  }
+}
+
+void ReplyWriter::Verbatim(std::string_view text) {
+  if (protocol_ != 3) return Bulk(text);
+  constexpr std::string_view kFormat = "txt:";
+  Number('=', static_cast<int64_t>(kFormat.size() + text.size()));
+  out_.append(kFormat);
+  BulkPiece(text);
+  EndBulk();
+}
+
+void ReplyWriter::Discard() {
+  out_.resize(start_);
+  spilled_.reset();
+  status_ = Status::Ok();
+}
+
+void ReplyWriter::Line(char type, std::string_view text) {
+  out_.push_back(type);
+  out_.append(text);
+  std::replace_if(
+      out_.end() - static_cast<ptrdiff_t>(text.size()), out_.end(), [](char c) { return c == '\r' || c == '\n'; }, ' ');
+  out_.append("\r\n");
+}
+
+void ReplyWriter::Number(char type, int64_t value) {
+  std::array<char, 24> line;
+  line[0] = type;
+  char* end = std::to_chars(line.data() + 1, line.data() + line.size() - 2, value).ptr;
+  *end++ = '\r';
+  *end++ = '\n';
+  BulkPiece({line.data(), static_cast<size_t>(end - line.data())});
+}
+
+void ReplyWriter::Insert(uint64_t mark, std::string text) {
+  if (!status_.ok()) return;
+  if (mark >= spilled_bytes()) {
+    out_.insert(mark - spilled_bytes(), text);
+  } else {
+    spilled_->Insert(mark, std::move(text));
+  }
+}
+
+void ReplyWriter::Spill(std::string_view more) {
+  if (status_.ok()) {
+    status_ = [&]() -> Status {
+      if (Mark() + more.size() > kMaxReplyBytes) return {Error::kTooLarge, "the reply would be larger than 16 GB"};
+      if (!spilled_) {
+        SCORIA_ASSIGN(File file, File::Temporary(*spill_folder_));
+        spilled_ = std::make_unique<SpilledReply>(std::move(file));
+      }
+      SCORIA_TRY(spilled_->Append(out_));
+      return spilled_->Append(more);
+    }();
+  }
+  out_.clear();
+}
+
+}  // namespace scoria
