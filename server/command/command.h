@@ -65,4 +65,10 @@ struct Command {
   std::string_view cost;
 };
 
+// A table of commands, under Redis's name for their group.
+struct CommandGroup {
+  std::string_view name;
+  std::span<const Command> commands;
+};
+
 }  // namespace scoria
