@@ -7,6 +7,9 @@
 
 namespace scoria {
 
+// Whether `word` is `keyword`, which is in lower case, in any letter case.
+bool IsKeyword(std::string_view word, std::string_view keyword);
+
 // Reads a command's arguments from left to right. It keeps its first error and from then on returns empty values,
 // so a handler reads all that it expects and checks once, with Finish.
 class ArgCursor {
@@ -25,9 +28,14 @@ class ArgCursor {
     return {};
   }
   int64_t Integer();
-  // Takes the next word if it is `keyword`, which is in lower case, in any letter case.
+  // Any other word, a number or not, is refused with `complaint`. Without one, the usual messages apply.
+  int64_t IntegerIn(int64_t min, int64_t max, std::string_view complaint = {});
+  long double LongDouble();
+  // Takes the next word if it is `keyword`, as IsKeyword judges.
   bool Take(std::string_view keyword);
-  Args Rest();
+  // Too few words are a syntax error.
+  Args Strings(size_t count);
+  Args Rest() { return Strings(remaining()); }
 
   void Fail(Status status) {
     if (status_.ok()) status_ = std::move(status);
