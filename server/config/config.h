@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "engine/base/log.h"
+#include "engine/base/options.h"
+
+namespace scoria {
+
+constexpr int kMaxIoThreads = 128;
+constexpr size_t kLeastMaxMemory = size_t{64} << 20;
+
+// Half of the RAM of the machine, or of the container if that has less.
+size_t DefaultMaxMemory();
+// One for each core that the process may use, up to 16.
+int DefaultIoThreads();
+
+// The server's settings, each with its default. A 0 that asks for a default has been resolved.
+struct Config {
+  int port = 6379;  // 0 for no TCP.
+  // "*" and "::*" mean every address. A leading "-" lets the server start without that one.
+  std::vector<std::string> bind = {"127.0.0.1", "-::1"};
+  std::string unixsocket;
+  int unixsocketperm = 0;  // 0 leaves the mode to the umask.
+  int tcp_backlog = 511;
+  int tcp_keepalive_seconds = 300;  // 0 for none.
+  int timeout_seconds = 0;          // 0 for none.
+  int maxclients = 10000;
+  int io_threads = DefaultIoThreads();
+
+  std::string requirepass;  // Empty for none.
+  bool protected_mode = true;
+
+  std::string dir = "./data";
+  int databases = 16;
+  SyncPolicy appendfsync = SyncPolicy::kAlways;
+  size_t maxmemory_bytes = DefaultMaxMemory();
+  size_t cache_bytes = 0;  // 0 leaves it to the engine.
+
+  std::string logfile;  // Empty for standard output.
+  LogLevel loglevel = LogLevel::kNotice;
+
+  // The absolute path of the file that these were read from, if any.
+  std::string config_file;
+};
+
+}  // namespace scoria
