@@ -1,0 +1,1 @@
+scoria_test(bench_tests scoria_bench)

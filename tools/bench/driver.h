@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+
+#include "tools/bench/client.h"
+#include "tools/bench/command_queue.h"
+#include "tools/bench/histogram.h"
+
+namespace scoria::bench {
+
+using Seconds = std::chrono::duration<double>;
+
+struct Traffic {
+  size_t connections = 50;
+  size_t depth = 1;  // Commands that a connection sends at once. It awaits all their replies before it sends more.
+};
+
+// Queues at least one command, or returns false when there are no more.
+using CommandSource = std::function<bool(CommandQueue&)>;
+
+struct Timings {
+  Seconds elapsed;
+  Histogram latency_ns;  // For each command, from the sending of its batch to the arrival of its reply.
+};
+
+// Sends the source's commands from one thread until they run out or `limit` passes, then awaits the last replies.
+// Connecting is not timed. Fails on an error reply, a reply smaller than expected, a lost connection or a long silence.
+Timings Drive(const Endpoint& endpoint, const Traffic& traffic, const CommandSource& source,
+              Seconds limit = Seconds::max());
+
+}  // namespace scoria::bench
