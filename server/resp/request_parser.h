@@ -37,32 +37,37 @@ class RequestParser {
   // After kError: the reply, without its "ERR ". The connection cannot go on.
   std::string_view error() const { return error_; }
 
-  // Forgets the request, whole or not, and frees the memory that a huge one took.
+  // Forgets the request, whole or not, and frees the memory that a huge one took. The next request does so too.
   void Reset();
 
  private:
-  // How far an unfinished request has been read. Offsets count from its start.
+  // How far an unfinished request has been checked. Offsets count from its start.
   struct Progress {
     size_t word_count = 0;  // 0 until the array's own line has been read.
     size_t words_read = 0;
-    size_t line_start = 0;
-    size_t searched_to = 0;           // The current line does not end before here.
-    std::optional<size_t> body_size;  // Set while a bulk string's bytes, from `line_start` on, are awaited.
+    size_t offset = 0;                // Of the line or the bulk string's body that comes next.
+    size_t searched_to = 0;           // That line does not end before here.
+    std::optional<size_t> body_size;  // Set when a body comes next.
   };
 
+  // The fast path, which knows no errors: the size of a whole, well-formed array within `max_bytes`, or else 0.
+  size_t CollectWords(std::string_view input, size_t max_bytes);
+
+  // The careful paths, which can stop anywhere and go on later.
   Outcome ParseInline(std::string_view input);
   Outcome ParseArray(std::string_view input, const RequestLimits& limits);
-  // These three give kComplete when they have read their part.
+  // These give kComplete when they have read their part.
   Outcome ReadWordCount(std::string_view input, const RequestLimits& limits);
   Outcome ReadBodySize(std::string_view input, const RequestLimits& limits);
-  Outcome ReadNumberLine(std::string_view input, std::string_view overlong_error, std::optional<int64_t>& number);
+  Outcome ReadLengthLine(std::string_view input, std::string_view overlong_reason, std::optional<int64_t>& length);
+  Outcome FindLineEnd(std::string_view input, char terminator, std::string_view overlong_reason);
   Outcome CheckRequestSize(size_t known_bytes, const RequestLimits& limits);
-  void CollectWords(std::string_view input);
 
   Outcome Complete(size_t size);
   Outcome Await(size_t size);
   Outcome Fail(std::string_view reason);
 
+  bool is_unfinished_ = false;
   Progress progress_;
   std::vector<std::string_view> words_;
   std::vector<std::string> inline_words_;
