@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,7 @@ struct Config {
   int tcp_backlog = 511;
   int tcp_keepalive_seconds = 300;  // 0 for none.
   int timeout_seconds = 0;          // 0 for none.
-  int maxclients = 10000;
+  int64_t maxclients = 10000;
   int io_threads = DefaultIoThreads();
 
   std::string requirepass;  // Empty for none.

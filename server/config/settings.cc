@@ -1,0 +1,243 @@
+#include "server/config/settings.h"
+
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+#include <type_traits>
+
+#include "server/config/setting_values.h"
+
+namespace scoria {
+namespace {
+
+constexpr int64_t kMaxInt = std::numeric_limits<int32_t>::max();
+constexpr int64_t kMaxClients = std::numeric_limits<uint32_t>::max();
+constexpr int64_t kMaxDatabases = 65536;
+
+// Each pair of arrays is in the same order.
+constexpr std::string_view kSyncPolicyNames[] = {"everysec", "always", "no"};
+constexpr SyncPolicy kSyncPolicies[] = {SyncPolicy::kEverySecond, SyncPolicy::kAlways, SyncPolicy::kNever};
+constexpr std::string_view kLogLevelNames[] = {"debug", "verbose", "notice", "warning", "nothing"};
+constexpr LogLevel kLogLevels[] = {LogLevel::kDebug, LogLevel::kVerbose, LogLevel::kNotice, LogLevel::kWarning,
+                                   LogLevel::kNothing};
+
+template <auto Field>
+std::string Show(const Config& config) {
+  return fmt::to_string(config.*Field);
+}
+
+template <auto Field, int64_t Min, int64_t Max>
+Status SetInteger(std::string_view value, Config& config) {
+  SCORIA_ASSIGN(const int64_t number, ParseIntegerValue(value, Min, Max));
+  config.*Field = static_cast<std::remove_reference_t<decltype(config.*Field)>>(number);
+  return Status::Ok();
+}
+
+template <auto Field>
+Status SetPath(std::string_view value, Config& config) {
+  if (value.find('\0') != std::string_view::npos) return Status::Invalid("a path cannot hold a zero byte");
+  config.*Field = value;
+  return Status::Ok();
+}
+
+template <auto Field, const auto& Names, const auto& Values>
+Status SetChoice(std::string_view value, Config& config) {
+  SCORIA_ASSIGN(const size_t index, ParseChoice(value, Names));
+  config.*Field = Values[index];
+  return Status::Ok();
+}
+
+template <auto Field, const auto& Names, const auto& Values>
+std::string ShowChoice(const Config& config) {
+  return std::string(Names[std::find(std::begin(Values), std::end(Values), config.*Field) - std::begin(Values)]);
+}
+
+Status SetBind(std::string_view value, Config& config) {
+  config.bind = absl::StrSplit(std::string(value), absl::ByAnyChar(" \t"), absl::SkipEmpty());
+  return Status::Ok();
+}
+
+std::string ShowBind(const Config& config) { return fmt::to_string(fmt::join(config.bind, " ")); }
+
+Status SetSocketMode(std::string_view value, Config& config) {
+  SCORIA_ASSIGN(config.unixsocketperm, ParseFileMode(value));
+  return Status::Ok();
+}
+
+std::string ShowSocketMode(const Config& config) { return fmt::format("{:o}", config.unixsocketperm); }
+
+Status SetIoThreads(std::string_view value, Config& config) {
+  SCORIA_ASSIGN(const int64_t count, ParseIntegerValue(value, 0, kMaxIoThreads));
+  config.io_threads = count == 0 ? DefaultIoThreads() : static_cast<int>(count);
+  return Status::Ok();
+}
+
+Status SetPassword(std::string_view value, Config& config) {
+  config.requirepass = value;
+  return Status::Ok();
+}
+
+Status SetProtectedMode(std::string_view value, Config& config) {
+  SCORIA_ASSIGN(config.protected_mode, ParseYesOrNo(value));
+  return Status::Ok();
+}
+
+std::string ShowProtectedMode(const Config& config) { return config.protected_mode ? "yes" : "no"; }
+
+Status SetDir(std::string_view value, Config& config) {
+  if (value.empty()) return Status::Invalid("argument must name a directory");
+  return SetPath<&Config::dir>(value, config);
+}
+
+// Absolute, since the client that asks has another working directory.
+std::string ShowDir(const Config& config) {
+  std::error_code error;
+  const std::filesystem::path path = std::filesystem::absolute(config.dir, error);
+  return error ? config.dir : path.lexically_normal().string();
+}
+
+Status SetMaxMemory(std::string_view value, Config& config) {
+  SCORIA_ASSIGN(const size_t bytes, ParseMemorySize(value));
+  if (bytes != 0 && bytes < kLeastMaxMemory) {
+    return Status::Invalid(fmt::format(
+        "argument must be at least {}mb, or 0 for half of the RAM: it caps the whole process, not the size of the data",
+        kLeastMaxMemory >> 20));
+  }
+  config.maxmemory_bytes = bytes == 0 ? DefaultMaxMemory() : bytes;
+  return Status::Ok();
+}
+
+Status SetCacheSize(std::string_view value, Config& config) {
+  SCORIA_ASSIGN(config.cache_bytes, ParseMemorySize(value));
+  return Status::Ok();
+}
+
+// The next three have one possible value. They exist because clients and tools ask for them.
+
+Status CheckEvictionPolicy(std::string_view value, Config& /*config*/) {
+  if (EqualsIgnoringCase(value, "noeviction")) return Status::Ok();
+  return Status::Invalid(
+      "argument must be noeviction: what does not fit in memory stays on disk, and is never evicted");
+}
+
+Status CheckAppendOnly(std::string_view value, Config& /*config*/) {
+  SCORIA_ASSIGN(const bool wanted, ParseYesOrNo(value));
+  if (wanted) return Status::Ok();
+  return Status::Invalid("argument must be yes: every write goes to the journal, and appendfsync sets what that costs");
+}
+
+Status CheckSavePoints(std::string_view value, Config& /*config*/) {
+  if (value.empty()) return Status::Ok();
+  return Status::Invalid("argument must be \"\": the data is always on disk, so there are no snapshots to schedule");
+}
+
+constexpr Setting kSettings[] = {
+    {.name = "port",
+     .parse = SetInteger<&Config::port, 0, 65535>,
+     .format = Show<&Config::port>,
+     .summary = "TCP port, or 0 for no TCP"},
+    {.name = "bind",
+     .parse = SetBind,
+     .format = ShowBind,
+     .is_list = true,
+     .summary = "addresses to listen on; * is all, and a leading - makes one optional"},
+    {.name = "unixsocket",
+     .parse = SetPath<&Config::unixsocket>,
+     .format = Show<&Config::unixsocket>,
+     .summary = "path of a Unix socket to listen on"},
+    {.name = "unixsocketperm",
+     .parse = SetSocketMode,
+     .format = ShowSocketMode,
+     .summary = "that socket's mode in octal, or 0 to follow the umask"},
+    {.name = "tcp-backlog",
+     .parse = SetInteger<&Config::tcp_backlog, 0, kMaxInt>,
+     .format = Show<&Config::tcp_backlog>,
+     .summary = "connections that may wait to be accepted"},
+    {.name = "tcp-keepalive",
+     .parse = SetInteger<&Config::tcp_keepalive_seconds, 0, kMaxInt>,
+     .format = Show<&Config::tcp_keepalive_seconds>,
+     .is_mutable = true,
+     .summary = "seconds of silence before TCP probes a client, or 0 for never"},
+    {.name = "timeout",
+     .parse = SetInteger<&Config::timeout_seconds, 0, kMaxInt>,
+     .format = Show<&Config::timeout_seconds>,
+     .is_mutable = true,
+     .summary = "seconds before an idle client is closed, or 0 for never"},
+    {.name = "maxclients",
+     .parse = SetInteger<&Config::maxclients, 1, kMaxClients>,
+     .format = Show<&Config::maxclients>,
+     .is_mutable = true,
+     .summary = "most clients at a time"},
+    {.name = "io-threads",
+     .parse = SetIoThreads,
+     .format = Show<&Config::io_threads>,
+     .summary = "event loops, or 0 for one a core, up to 16"},
+    {.name = "requirepass",
+     .parse = SetPassword,
+     .format = Show<&Config::requirepass>,
+     .is_mutable = true,
+     .summary = "password that clients must give"},
+    {.name = "protected-mode",
+     .parse = SetProtectedMode,
+     .format = ShowProtectedMode,
+     .is_mutable = true,
+     .summary = "refuse other machines while there is no password"},
+    {.name = "dir", .parse = SetDir, .format = ShowDir, .summary = "data directory, created if missing"},
+    {.name = "databases",
+     .parse = SetInteger<&Config::databases, 1, kMaxDatabases>,
+     .format = Show<&Config::databases>,
+     .summary = "number of databases for SELECT"},
+    {.name = "appendfsync",
+     .parse = SetChoice<&Config::appendfsync, kSyncPolicyNames, kSyncPolicies>,
+     .format = ShowChoice<&Config::appendfsync, kSyncPolicyNames, kSyncPolicies>,
+     .is_mutable = true,
+     .summary = "when writes are synced to disk: always, everysec or no"},
+    {.name = "maxmemory",
+     .parse = SetMaxMemory,
+     .format = Show<&Config::maxmemory_bytes>,
+     .is_mutable = true,
+     .summary = "cap on the whole process, such as 512mb, or 0 for half of the RAM"},
+    {.name = "cache-size",
+     .parse = SetCacheSize,
+     .format = Show<&Config::cache_bytes>,
+     .is_mutable = true,
+     .summary = "bound on the hot cache, or 0 for all that maxmemory leaves"},
+    {.name = "logfile",
+     .parse = SetPath<&Config::logfile>,
+     .format = Show<&Config::logfile>,
+     .summary = "file to log to instead of standard output"},
+    {.name = "loglevel",
+     .parse = SetChoice<&Config::loglevel, kLogLevelNames, kLogLevels>,
+     .format = ShowChoice<&Config::loglevel, kLogLevelNames, kLogLevels>,
+     .is_mutable = true,
+     .summary = "debug, verbose, notice, warning or nothing"},
+    {.name = "maxmemory-policy",
+     .parse = CheckEvictionPolicy,
+     .format = [](const Config&) { return std::string("noeviction"); },
+     .summary = "fixed: data is never evicted"},
+    {.name = "appendonly",
+     .parse = CheckAppendOnly,
+     .format = [](const Config&) { return std::string("yes"); },
+     .summary = "fixed: every write is journaled"},
+    {.name = "save",
+     .parse = CheckSavePoints,
+     .format = [](const Config&) { return std::string(); },
+     .is_list = true,
+     .summary = "fixed: there are no snapshots to schedule"},
+};
+
+}  // namespace
+
+std::span<const Setting> AllSettings() { return kSettings; }
+
+const Setting* FindSetting(std::string_view name) {
+  for (const Setting& setting : kSettings) {
+    if (EqualsIgnoringCase(name, setting.name)) return &setting;
+  }
+  return nullptr;
+}
+
+}  // namespace scoria
