@@ -1,0 +1,1 @@
+scoria_test(server_tests scoria_command)
