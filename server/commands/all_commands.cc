@@ -1,0 +1,27 @@
+#include "server/commands/all_commands.h"
+
+#include "server/commands/control_commands.h"
+#include "server/commands/data_commands.h"
+
+namespace scoria {
+namespace {
+
+std::vector<CommandGroup> AllGroups() {
+  std::vector<CommandGroup> groups = DataCommandGroups();
+  groups.push_back({"connection", ConnectionCommands()});
+  groups.push_back({"connection", ClientCommands()});
+  groups.push_back({"server", IntrospectionCommands()});
+  groups.push_back({"server", ConfigCommands()});
+  groups.push_back({"server", InfoCommands()});
+  groups.push_back({"server", ProcessCommands()});
+  return groups;
+}
+
+}  // namespace
+
+const CommandTable& AllCommands() {
+  static const CommandTable kTable(AllGroups());
+  return kTable;
+}
+
+}  // namespace scoria

@@ -1,0 +1,97 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "server/command/arg_cursor.h"
+#include "server/command/server_state.h"
+#include "server/commands/control_commands.h"
+#include "server/resp/reply_writer.h"
+
+namespace scoria {
+namespace {
+
+Status CheckLabel(std::string_view what, std::string_view label) {
+  if (std::all_of(label.begin(), label.end(), [](char c) { return c > ' ' && c <= '~'; })) return Status::Ok();
+  return Status::Invalid(fmt::format("{} cannot contain spaces, newlines or special characters.", what));
+}
+
+// CLIENT ID
+Status ClientId(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
+  reply.Integer(static_cast<int64_t>(context.session.id));
+  return Status::Ok();
+}
+
+// CLIENT GETNAME
+Status ClientGetName(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
+  if (context.session.name.empty()) {
+    reply.Null();
+  } else {
+    reply.Bulk(context.session.name);
+  }
+  return Status::Ok();
+}
+
+// CLIENT SETNAME name
+Status ClientSetName(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  const std::string_view name = args.String();
+  SCORIA_TRY(CheckClientName(name));
+  context.session.name = name;
+  reply.Ok();
+  return Status::Ok();
+}
+
+// CLIENT SETINFO <LIB-NAME name | LIB-VER version>
+Status ClientSetInfo(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  const std::string_view attribute = args.String();
+  const std::string_view value = args.String();
+  const bool is_name = IsKeyword(attribute, "lib-name");
+  if (!is_name && !IsKeyword(attribute, "lib-ver")) {
+    return Status::Invalid(fmt::format("Unrecognized option '{}'", attribute));
+  }
+  SCORIA_TRY(CheckLabel(attribute, value));
+  (is_name ? context.session.library_name : context.session.library_version) = value;
+  reply.Ok();
+  return Status::Ok();
+}
+
+constexpr uint32_t kFlags = kNoScript | kLoading | kStale;
+
+constexpr Command kCommands[] = {
+    {.name = "client",
+     .arity = -2,
+     .summary = "Groups the commands about connections.",
+     .cost = "That of the subcommand"},
+    {.name = "client|id",
+     .arity = 2,
+     .flags = kFlags,
+     .control = ClientId,
+     .summary = "Gives this connection's number, which no other has had since the server started.",
+     .cost = "O(1)"},
+    {.name = "client|getname",
+     .arity = 2,
+     .flags = kFlags,
+     .control = ClientGetName,
+     .summary = "Gives this connection's name, or nil.",
+     .cost = "O(1)"},
+    {.name = "client|setname",
+     .arity = 3,
+     .flags = kFlags,
+     .control = ClientSetName,
+     .summary = "Names this connection, or takes its name away if the new one is empty.",
+     .cost = "O(1)"},
+    {.name = "client|setinfo",
+     .arity = 4,
+     .flags = kFlags,
+     .control = ClientSetInfo,
+     .summary = "Notes the client library's name after LIB-NAME, or its version after LIB-VER.",
+     .cost = "O(1)"},
+    HelpCommand("client|help"),
+};
+
+}  // namespace
+
+Status CheckClientName(std::string_view name) { return CheckLabel("Client names", name); }
+
+std::span<const Command> ClientCommands() { return kCommands; }
+
+}  // namespace scoria

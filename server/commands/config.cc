@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "engine/base/log.h"
+#include "engine/runtime/engine.h"
+#include "server/command/arg_cursor.h"
+#include "server/command/server_state.h"
+#include "server/commands/control_commands.h"
+#include "server/config/glob.h"
+#include "server/config/live_config.h"
+#include "server/config/settings.h"
+#include "server/resp/reply_writer.h"
+
+namespace scoria {
+namespace {
+
+// A setting, with the text that goes with it: the name to answer under, or the value to set.
+struct Choice {
+  const Setting* setting;
+  std::string_view text;
+};
+
+// False if the setting is there already.
+bool AddOnce(std::vector<Choice>& choices, const Setting* setting, std::string_view text) {
+  if (std::any_of(choices.begin(), choices.end(), [&](const Choice& choice) { return choice.setting == setting; })) {
+    return false;
+  }
+  choices.push_back({setting, text});
+  return true;
+}
+
+// CONFIG GET pattern [pattern ...]
+Status ConfigGet(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  std::vector<Choice> matches;
+  for (const std::string_view pattern : args.Rest()) {
+    // A plain name comes back in the client's own letter case.
+    if (const Setting* setting = FindSetting(pattern)) AddOnce(matches, setting, pattern);
+    for (const Setting& setting : AllSettings()) {
+      if (GlobMatch(pattern, setting.name, /*ignore_case=*/true)) AddOnce(matches, &setting, setting.name);
+    }
+  }
+  const std::shared_ptr<const Config> config = context.server.config.Get();
+  reply.Map(matches.size());
+  for (const auto& [setting, name] : matches) {
+    reply.Bulk(name);
+    reply.Bulk(setting->format(*config));
+  }
+  return Status::Ok();
+}
+
+Status CannotSet(std::string_view name, std::string_view reason) {
+  return Status::Invalid(fmt::format("CONFIG SET failed (possibly related to argument '{}') - {}", name, reason));
+}
+
+Result<std::vector<Choice>> ReadChanges(ArgCursor& args) {
+  if (args.remaining() % 2 != 0) return Error::kSyntax;
+  std::vector<Choice> changes;
+  while (!args.done()) {
+    const std::string_view name = args.String();
+    const Setting* setting = FindSetting(name);
+    if (setting == nullptr) {
+      return Status::Invalid(fmt::format("Unknown option or number of arguments for CONFIG SET - '{}'", name));
+    }
+    if (!setting->is_mutable) return CannotSet(name, "can't set immutable config");
+    if (!AddOnce(changes, setting, args.String())) return CannotSet(name, "duplicate parameter");
+  }
+  return changes;
+}
+
+// The event loops pick up the other settings themselves.
+void PutIntoEffect(const Config& before, const Config& after, Engine& engine) {
+  if (after.loglevel != before.loglevel) SetLogLevel(after.loglevel);
+  if (after.appendfsync != before.appendfsync) engine.SetSyncPolicy(after.appendfsync);
+  if (after.maxmemory_bytes != before.maxmemory_bytes) engine.SetMemoryLimit(after.maxmemory_bytes);
+  if (after.cache_bytes != before.cache_bytes) engine.SetCacheLimit(after.cache_bytes);
+}
+
+// CONFIG SET name value [name value ...]
+Status ConfigSet(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  SCORIA_ASSIGN(const std::vector<Choice> changes, ReadChanges(args));
+  SCORIA_TRY(context.server.config.Update([&](Config& config) {
+    const Config before = config;
+    for (const auto& [setting, value] : changes) {
+      if (const Status parsed = setting->parse(value, config); !parsed.ok())
+        return CannotSet(setting->name, parsed.message());
+    }
+    // Inside the edit, so that racing changes reach the engine in the order in which CONFIG GET shows them.
+    PutIntoEffect(before, config, context.server.engine);
+    return Status::Ok();
+  }));
+  reply.Ok();
+  return Status::Ok();
+}
+
+constexpr uint32_t kFlags = kAdmin | kNoScript | kLoading | kStale;
+
+constexpr Command kCommands[] = {
+    {.name = "config", .arity = -2, .summary = "Groups the commands about settings.", .cost = "That of the subcommand"},
+    {.name = "config|get",
+     .arity = -3,
+     .flags = kFlags,
+     .control = ConfigGet,
+     .summary = "Gives the settings whose names match any of the patterns.",
+     .cost = "O(n) for n patterns"},
+    {.name = "config|set",
+     .arity = -4,
+     .flags = kFlags,
+     .control = ConfigSet,
+     .summary = "Takes pairs of a name and a value, and changes all those settings or none.",
+     .cost = "O(n) for n settings"},
+    HelpCommand("config|help"),
+};
+
+}  // namespace
+
+std::span<const Command> ConfigCommands() { return kCommands; }
+
+}  // namespace scoria

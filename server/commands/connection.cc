@@ -1,0 +1,215 @@
+#include <fmt/core.h>
+
+#include <limits>
+#include <optional>
+
+#include "server/command/arg_cursor.h"
+#include "server/command/server_state.h"
+#include "server/commands/control_commands.h"
+#include "server/config/live_config.h"
+#include "server/resp/reply_writer.h"
+
+namespace scoria {
+namespace {
+
+constexpr std::string_view kDefaultUser = "default";
+
+// The time taken depends on the guess's length, and not on how much of it is right. `password` is not empty.
+bool IsPassword(std::string_view guess, std::string_view password) {
+  volatile size_t difference = guess.size() ^ password.size();
+  for (size_t i = 0; i < guess.size(); ++i) {
+    difference = difference | static_cast<unsigned char>(guess[i] ^ password[i % password.size()]);
+  }
+  return difference == 0;
+}
+
+bool HasPassword(const ServerState& server) { return !server.config.Get()->requirepass.empty(); }
+
+// A failure leaves the session as it was.
+Status LogIn(ControlContext& context, std::string_view user, std::string_view guess) {
+  const std::shared_ptr<const Config> config = context.server.config.Get();
+  if (user != kDefaultUser || !(config->requirepass.empty() || IsPassword(guess, config->requirepass))) {
+    return {Error::kCoded, "WRONGPASS invalid username-password pair or user is disabled."};
+  }
+  context.session.authenticated = true;
+  return Status::Ok();
+}
+
+// AUTH [username] password
+Status Auth(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  const bool names_user = args.remaining() > 1;
+  const std::string_view user = names_user ? args.String() : kDefaultUser;
+  const std::string_view guess = args.String();
+  SCORIA_TRY(args.Finish());
+  if (!names_user && !HasPassword(context.server)) {
+    return Status::Invalid(
+        "AUTH <password> called without any password configured for the default user. Are you sure your "
+        "configuration is correct?");
+  }
+  SCORIA_TRY(LogIn(context, user, guess));
+  reply.Ok();
+  return Status::Ok();
+}
+
+struct HelloOptions {
+  std::optional<int> protocol;
+  std::optional<std::string_view> user;
+  std::string_view password;
+  std::optional<std::string_view> client_name;
+};
+
+Result<HelloOptions> ReadHelloOptions(ArgCursor& args) {
+  HelloOptions options;
+  if (args.done()) return options;
+  const int64_t protocol = args.Integer();
+  if (!args.status().ok()) return Status::Invalid("Protocol version is not an integer or out of range");
+  if (protocol != 2 && protocol != 3) return Status(Error::kCoded, "NOPROTO unsupported protocol version");
+  options.protocol = static_cast<int>(protocol);
+  while (!args.done()) {
+    if (args.remaining() >= 3 && args.Take("auth")) {
+      options.user = args.String();
+      options.password = args.String();
+    } else if (args.remaining() >= 2 && args.Take("setname")) {
+      options.client_name = args.String();
+      SCORIA_TRY(CheckClientName(*options.client_name));
+    } else {
+      return Status::Invalid(fmt::format("Syntax error in HELLO option '{}'", args.String()));
+    }
+  }
+  return options;
+}
+
+void DescribeServer(const Session& session, ReplyWriter& reply) {
+  reply.Map(7);
+  reply.Bulk("server");
+  reply.Bulk("redis");
+  reply.Bulk("version");
+  reply.Bulk(kRedisVersion);
+  reply.Bulk("proto");
+  reply.Integer(session.protocol);
+  reply.Bulk("id");
+  reply.Integer(static_cast<int64_t>(session.id));
+  reply.Bulk("mode");
+  reply.Bulk("standalone");
+  reply.Bulk("role");
+  reply.Bulk("master");
+  reply.Bulk("modules");
+  reply.Array(0);
+}
+
+// HELLO [protover [AUTH username password] [SETNAME clientname]]
+Status Hello(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  SCORIA_ASSIGN(const HelloOptions options, ReadHelloOptions(args));
+  if (options.user) SCORIA_TRY(LogIn(context, *options.user, options.password));
+  Session& session = context.session;
+  if (!session.authenticated && HasPassword(context.server)) {
+    return {Error::kCoded,
+            "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO <proto> AUTH "
+            "<user> <pass> option can be used to authenticate the client and select the RESP protocol version at the "
+            "same time"};
+  }
+  if (options.client_name) session.name = *options.client_name;
+  if (options.protocol) session.protocol = *options.protocol;
+  reply.set_protocol(session.protocol);
+  DescribeServer(session, reply);
+  return Status::Ok();
+}
+
+// PING [message]
+Status Ping(ArgCursor& args, ControlContext& /*context*/, ReplyWriter& reply) {
+  if (args.remaining() > 1) return Error::kWrongArity;
+  if (args.done()) {
+    reply.Simple("PONG");
+  } else {
+    reply.Bulk(args.String());
+  }
+  return Status::Ok();
+}
+
+// ECHO message
+Status Echo(ArgCursor& args, ControlContext& /*context*/, ReplyWriter& reply) {
+  reply.Bulk(args.String());
+  return Status::Ok();
+}
+
+// SELECT index
+Status Select(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  const int64_t index = args.IntegerIn(std::numeric_limits<int32_t>::min(), std::numeric_limits<int32_t>::max());
+  SCORIA_TRY(args.Finish());
+  if (index < 0 || index >= context.server.config.Get()->databases) return Status::Invalid("DB index is out of range");
+  context.session.database = static_cast<int>(index);
+  reply.Ok();
+  return Status::Ok();
+}
+
+// QUIT
+Status Quit(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
+  context.session.close_after_reply = true;
+  reply.Ok();
+  return Status::Ok();
+}
+
+// RESET
+Status Reset(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
+  Session& session = context.session;
+  // The library is still the same one.
+  session = {.id = session.id,
+             .library_name = std::move(session.library_name),
+             .library_version = std::move(session.library_version),
+             .authenticated = !HasPassword(context.server)};
+  reply.Simple("RESET");
+  return Status::Ok();
+}
+
+constexpr uint32_t kHandshake = kNoScript | kLoading | kStale | kFast | kNoAuth | kAllowBusy;
+
+constexpr Command kCommands[] = {
+    {.name = "auth",
+     .arity = -2,
+     .flags = kHandshake,
+     .control = Auth,
+     .summary = "Logs the connection in with a password.",
+     .cost = "O(1)"},
+    {.name = "hello",
+     .arity = -1,
+     .flags = kHandshake,
+     .control = Hello,
+     .summary = "Picks the protocol version, can log in and name the connection, and describes the server.",
+     .cost = "O(1)"},
+    {.name = "ping",
+     .arity = -1,
+     .flags = kFast,
+     .control = Ping,
+     .summary = "Answers PONG, or the message if there is one.",
+     .cost = "O(1)"},
+    {.name = "echo",
+     .arity = 2,
+     .flags = kLoading | kStale | kFast,
+     .control = Echo,
+     .summary = "Sends the message back.",
+     .cost = "O(1)"},
+    {.name = "select",
+     .arity = 2,
+     .flags = kLoading | kStale | kFast,
+     .control = Select,
+     .summary = "Moves the connection to another database.",
+     .cost = "O(1)"},
+    {.name = "quit",
+     .arity = -1,
+     .flags = kHandshake,
+     .control = Quit,
+     .summary = "Hangs up once all earlier replies are sent.",
+     .cost = "O(1)"},
+    {.name = "reset",
+     .arity = 1,
+     .flags = kHandshake,
+     .control = Reset,
+     .summary = "Makes the connection as good as new: RESP2, database 0, no name and logged out.",
+     .cost = "O(1)"},
+};
+
+}  // namespace
+
+std::span<const Command> ConnectionCommands() { return kCommands; }
+
+}  // namespace scoria

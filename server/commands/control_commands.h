@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "server/command/command.h"
+
+namespace scoria {
+
+// The tables of commands about the connection and the server, one for each source file.
+std::span<const Command> ConnectionCommands();
+std::span<const Command> ClientCommands();
+std::span<const Command> IntrospectionCommands();
+std::span<const Command> ConfigCommands();
+std::span<const Command> InfoCommands();
+std::span<const Command> ProcessCommands();
+
+// The release of Redis whose replies Scoria gives. Clients choose their features by it.
+inline constexpr std::string_view kRedisVersion = "7.4.0";
+
+// Refuses a name that could not be told from its neighbours in a list of clients.
+Status CheckClientName(std::string_view name);
+
+// Answers HELP for any container, from its subcommands' summaries.
+Status ListSubcommands(ArgCursor& args, ControlContext& context, ReplyWriter& reply);
+
+// `name` is "container|help".
+constexpr Command HelpCommand(std::string_view name) {
+  return {.name = name,
+          .arity = 2,
+          .flags = kLoading | kStale,
+          .control = ListSubcommands,
+          .summary = "Lists the subcommands.",
+          .cost = "O(1)"};
+}
+
+}  // namespace scoria

@@ -1,0 +1,176 @@
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "server/command/arg_cursor.h"
+#include "server/command/command_table.h"
+#include "server/command/server_state.h"
+#include "server/commands/command_description.h"
+#include "server/commands/control_commands.h"
+#include "server/config/glob.h"
+#include "server/resp/reply_writer.h"
+
+namespace scoria {
+namespace {
+
+using Entry = CommandTable::Entry;
+using EntryFilter = std::function<bool(const Entry&)>;
+
+void WriteWords(const std::vector<std::string_view>& words, ReplyWriter& reply) {
+  reply.Array(words.size());
+  for (const std::string_view word : words) reply.Bulk(word);
+}
+
+// The commands that the arguments name, with null for an unknown one. No names mean every command.
+std::vector<const Entry*> ReadEntries(ArgCursor& args, const CommandTable& table) {
+  std::vector<const Entry*> entries;
+  if (args.done()) {
+    for (const Entry& entry : table.entries()) entries.push_back(&entry);
+  }
+  for (const std::string_view name : args.Rest()) entries.push_back(table.FindByName(name));
+  return entries;
+}
+
+// COMMAND, and COMMAND INFO [name ...]
+Status CommandInfo(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  const std::vector<const Entry*> entries = ReadEntries(args, context.server.commands);
+  reply.Array(entries.size());
+  for (const Entry* entry : entries) {
+    if (entry == nullptr) {
+      reply.Null();
+    } else {
+      WriteCommandInfo(*entry, reply);
+    }
+  }
+  return Status::Ok();
+}
+
+// COMMAND DOCS [name ...]
+Status CommandDocs(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  std::vector<const Entry*> entries = ReadEntries(args, context.server.commands);
+  std::erase(entries, nullptr);
+  reply.Map(entries.size());
+  for (const Entry* entry : entries) WriteCommandDocs(*entry, reply);
+  return Status::Ok();
+}
+
+// COMMAND COUNT
+Status CommandCount(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
+  reply.Integer(std::ssize(context.server.commands.entries()));
+  return Status::Ok();
+}
+
+Result<EntryFilter> ReadFilter(ArgCursor& args) {
+  if (args.done()) return [](const Entry&) { return true; };
+  if (args.remaining() != 3 || !args.Take("filterby")) return Error::kSyntax;
+  const std::string_view kind = args.String();
+  const std::string_view wanted = args.String();
+  if (IsKeyword(kind, "module")) return [](const Entry&) { return false; };
+  if (IsKeyword(kind, "pattern")) {
+    return [wanted](const Entry& entry) { return GlobMatch(wanted, entry.command->name, /*ignore_case=*/true); };
+  }
+  if (!IsKeyword(kind, "aclcat")) return Error::kSyntax;
+  return [wanted](const Entry& entry) {
+    const std::vector<std::string_view> categories = CategoriesOf(entry);
+    return std::any_of(categories.begin(), categories.end(),
+                       [&](std::string_view name) { return IsKeyword(wanted, name); });
+  };
+}
+
+void AppendNames(std::span<const Entry> entries, const EntryFilter& filter, std::vector<std::string_view>& names) {
+  for (const Entry& entry : entries) {
+    if (filter(entry)) names.push_back(entry.command->name);
+    AppendNames(entry.subcommands, filter, names);
+  }
+}
+
+// COMMAND LIST [FILTERBY <MODULE name | ACLCAT category | PATTERN pattern>]
+Status CommandList(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  SCORIA_ASSIGN(const EntryFilter filter, ReadFilter(args));
+  std::vector<std::string_view> names;
+  AppendNames(context.server.commands.entries(), filter, names);
+  WriteWords(names, reply);
+  return Status::Ok();
+}
+
+// COMMAND GETKEYS command [arg ...]
+Status CommandGetKeys(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  const Args words = args.Rest();
+  const Command* command = context.server.commands.Resolve(words);
+  if (command == nullptr) return Status::Invalid("Invalid command specified");
+  if (command->keys.first == 0 && command->keys.count_at == 0)
+    return Status::Invalid("The command has no key arguments");
+  if (!AcceptsWordCount(*command, words.size()))
+    return Status::Invalid("Invalid number of arguments specified for command");
+  std::vector<std::string_view> keys;
+  AppendKeys(*command, words, keys);
+  if (keys.empty()) return Status::Invalid("Invalid arguments specified for command");
+  WriteWords(keys, reply);
+  return Status::Ok();
+}
+
+constexpr uint32_t kFlags = kLoading | kStale;
+constexpr std::string_view kPerCommand = "O(n) for n commands";
+
+constexpr Command kCommands[] = {
+    {.name = "command",
+     .arity = -1,
+     .flags = kFlags,
+     .control = CommandInfo,
+     .summary = "Gives the arity, flags and key positions of every command.",
+     .cost = kPerCommand},
+    {.name = "command|count",
+     .arity = 2,
+     .flags = kFlags,
+     .control = CommandCount,
+     .summary = "Counts the commands, leaving subcommands out.",
+     .cost = "O(1)"},
+    {.name = "command|info",
+     .arity = -2,
+     .flags = kFlags,
+     .control = CommandInfo,
+     .summary = "Gives the arity, flags and key positions of the commands named, or of all.",
+     .cost = kPerCommand},
+    {.name = "command|docs",
+     .arity = -2,
+     .flags = kFlags,
+     .control = CommandDocs,
+     .summary = "Gives the summary, group and cost of the commands named, or of all.",
+     .cost = kPerCommand},
+    {.name = "command|list",
+     .arity = -2,
+     .flags = kFlags,
+     .control = CommandList,
+     .summary = "Names all commands, or those chosen by FILTERBY PATTERN, ACLCAT or MODULE and a value.",
+     .cost = kPerCommand},
+    {.name = "command|getkeys",
+     .arity = -3,
+     .flags = kFlags,
+     .control = CommandGetKeys,
+     .summary = "Picks the keys out of the command that follows, without running it.",
+     .cost = "O(n) for n arguments"},
+    HelpCommand("command|help"),
+};
+
+}  // namespace
+
+Status ListSubcommands(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  const auto upper = [](std::string_view name) { return absl::AsciiStrToUpper(std::string(name)); };
+  const Entry& container = *context.server.commands.FindByName(args.words().front());
+  const std::string_view name = container.command->name;
+  reply.Array(1 + 2 * container.subcommands.size());
+  reply.Simple(fmt::format("{} <subcommand> [<argument> ...], with one of these:", upper(name)));
+  for (const Entry& entry : container.subcommands) {
+    reply.Simple(upper(entry.command->name.substr(name.size() + 1)));
+    reply.Simple(fmt::format("    {}", entry.command->summary));
+  }
+  return Status::Ok();
+}
+
+std::span<const Command> IntrospectionCommands() { return kCommands; }
+
+}  // namespace scoria
