@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "tests/differential/comparison.h"
+#include "tests/harness/server.h"
+
+namespace scoria::differential {
+
+struct Step {
+  Command command;
+  Comparison comparison = {};
+};
+
+// The server under test beside the oracle, with one connection to each.
+// A difference throws, with both replies and the recent commands on the same keys.
+class ServerPair {
+ public:
+  ServerPair(harness::Settings settings, const std::string& oracle_program, int protocol);
+
+  // Sends the steps to both servers as one pipeline, and returns the oracle's replies.
+  std::vector<Reply> Compare(const std::vector<Step>& steps);
+  // Compares two complete cursor walks, as sets of runs of `group_size` elements.
+  void CompareWalks(const Command& prefix, const Command& options, size_t group_size);
+  // Restarts the server under test. The oracle runs on.
+  void Restart(bool kill);
+
+  const std::string& database() const { return database_; }
+
+ private:
+  struct Event {
+    std::string database;
+    Command command;
+    std::string reply;
+  };
+
+  harness::Client Connect(const harness::Server& server) const;
+  void Remember(const Command& command, const Reply& reply);
+  [[noreturn]] void Fail(const Command& command, const std::string& difference) const;
+
+  int protocol_;
+  std::string database_ = "0";
+  std::deque<Event> history_;
+  harness::Server subject_;
+  harness::Server oracle_;
+  harness::Client subject_client_;
+  harness::Client oracle_client_;
+};
+
+}  // namespace scoria::differential

@@ -1,0 +1,117 @@
+#include "tests/differential/tester.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "tests/differential/timing.h"
+
+namespace scoria::differential {
+namespace {
+
+bool HasDeadlineOption(const Command& command) {
+  return std::any_of(command.begin() + 1, command.end(), [](const std::string& word) {
+    return absl::EqualsIgnoreCase(word, "EXAT") || absl::EqualsIgnoreCase(word, "PXAT");
+  });
+}
+
+}  // namespace
+
+Tester::Tester(ServerPair& servers, uint64_t seed) : servers_(servers), picker_(seed) {
+  for (const Family& family : families_) {
+    for (const Generator& generator : family.generators) lottery_.insert(lottery_.end(), generator.weight, &generator);
+  }
+}
+
+void Tester::RunRound(int64_t commands) {
+  for (const Family& family : families_) {
+    if (family.grow == nullptr) continue;
+    const Command grow = family.grow(picker_);
+    if (servers_.Compare({{grow}})[0].IsError()) servers_.Compare({{{"DEL", grow[1]}}, {grow}});
+  }
+  UseKeyThatJustExpired();
+  while (commands > 0) {
+    std::vector<Step> steps(picker_.Chance(85) ? 1 : picker_.Between(2, 60));
+    for (Step& step : steps) step = NextStep();
+    commands -= std::ssize(steps);
+    Send(std::move(steps));
+  }
+}
+
+void Tester::CompareKeyspaces() {
+  const std::string selected = servers_.database();
+  for (int database = 0; database < kDatabases; ++database) {
+    servers_.Compare({{{"SELECT", std::to_string(database)}}});
+    CompareDatabase();
+  }
+  servers_.Compare({{{"SELECT", selected}}});
+}
+
+Step Tester::NextStep() {
+  const Generator& generator = *lottery_[picker_.Between(0, std::ssize(lottery_) - 1)];
+  Command command = generator.make(picker_);
+  while (picker_.Chance(15)) Damage(command);
+  if (generator.tame != nullptr) generator.tame(command, picker_);
+  return {std::move(command), generator.comparison};
+}
+
+// Only the case of the command's name changes, so its generator's comparison and taming still apply.
+void Tester::Damage(Command& command) {
+  const int64_t kind = picker_.Between(0, 9);
+  if (kind < 2) {
+    absl::AsciiStrToLower(&command[picker_.Between(0, std::ssize(command) - 1)]);
+  } else if (kind < 4 || command.size() == 1) {
+    const int64_t position = picker_.Between(1, std::ssize(command));
+    command.insert(command.begin() + position, picker_.Junk());
+  } else {
+    const auto word = command.begin() + picker_.Between(1, std::ssize(command) - 1);
+    if (kind < 8) *word = picker_.Junk();
+    if (kind == 8) command.erase(word);
+    if (kind == 9) command.erase(word, command.end());
+  }
+}
+
+void Tester::Send(std::vector<Step> steps) {
+  // Redis stores a key whose deadline has passed, and DBSIZE counts it until something looks at it.
+  for (size_t i = 0; i < steps.size(); ++i) {
+    if (!HasDeadlineOption(steps[i].command)) continue;
+    const Step look = {{"EXISTS", steps[i].command[1]}};
+    steps.insert(steps.begin() + static_cast<ptrdiff_t>(++i), look);
+  }
+  servers_.Compare(steps);
+}
+
+// Other deadlines are far off or long past. This one passes while the key is stored.
+void Tester::UseKeyThatJustExpired() {
+  Step step = NextStep();
+  while (step.command.size() < 2) step = NextStep();
+  const std::string key = step.command[1];
+  servers_.Compare({{{"PEXPIRE", key, "1"}}});
+  std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  const Step look = {{"EXISTS", key}};
+  // The command may select another database, so the look goes back to this one.
+  Send({step, {{"SELECT", servers_.database()}}, look});
+}
+
+void Tester::CompareDatabase() {
+  std::vector<std::string> keys = servers_.Compare({{{"DBSIZE"}}, {{"KEYS", "*"}, kAnyOrder}})[1].Texts();
+  std::sort(keys.begin(), keys.end());  // The oracle's order differs from run to run.
+
+  const std::string count = std::to_string(1 + picker_.Magnitude(50));
+  servers_.CompareWalks({"SCAN"}, {"COUNT", count}, 1);
+  servers_.CompareWalks({"SCAN"}, {"MATCH", picker_.Pattern()}, 1);
+  for (const Family& family : families_) {
+    if (!family.type.empty()) servers_.CompareWalks({"SCAN"}, {"TYPE", family.type, "COUNT", count}, 1);
+  }
+
+  for (const std::string& key : keys) {
+    const std::string type = servers_.Compare({{{"TYPE", key}}, {{"PEXPIRETIME", key}, kDeadlineMs}})[0].text;
+    const auto family = std::find_if(families_.begin(), families_.end(), [&](auto& f) { return f.type == type; });
+    if (family == families_.end()) throw std::runtime_error("no family compares keys of type " + type);
+    family->compare_key(servers_, picker_, key);
+  }
+}
+
+}  // namespace scoria::differential

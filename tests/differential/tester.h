@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "tests/differential/family.h"
+#include "tests/differential/server_pair.h"
+
+namespace scoria::differential {
+
+// Drives a pair of servers with one seeded stream of commands.
+class Tester {
+ public:
+  Tester(ServerPair& servers, uint64_t seed);
+
+  // Grows some large keys, then sends about `commands` random commands, singly and pipelined.
+  void RunRound(int64_t commands);
+  // Compares every key of every database: its type, deadline and contents.
+  void CompareKeyspaces();
+
+ private:
+  Step NextStep();
+  void Damage(Command& command);
+  void Send(std::vector<Step> steps);
+  void UseKeyThatJustExpired();
+  void CompareDatabase();
+
+  ServerPair& servers_;
+  Picker picker_;
+  std::vector<Family> families_ = AllFamilies();
+  std::vector<const Generator*> lottery_;  // Each generator, as many times as its weight.
+};
+
+}  // namespace scoria::differential

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "tests/differential/comparison.h"
+#include "tests/differential/picker.h"
+
+// Keeps the two servers' clocks out of the comparison.
+namespace scoria::differential {
+
+inline constexpr int64_t kSeconds = 1;
+inline constexpr int64_t kMilliseconds = 1000;
+
+// Replaces a valid time to live by a long and unique one. A short one would run out at different moments on the two
+// servers, and a repeated one would make GT and LT depend on the millisecond.
+void TameTimeToLive(Command& command, size_t position, int64_t units_per_second, Picker& picker);
+// Lowers a deadline so late that Redis overflows when it rounds it to seconds.
+void TameDeadlineMs(Command& command, size_t position);
+// Does both, for whatever follows EX, PX or PXAT.
+void TameExpiryOptions(Command& command, Picker& picker);
+
+bool TimesToLiveAgree(const Outcome& outcome, int64_t units_per_second);
+// Deadlines that were given as such must be equal.
+bool DeadlinesAgree(const Outcome& outcome, int64_t units_per_second);
+
+inline constexpr Comparison kDeadlineMs = {[](const Outcome& o) { return DeadlinesAgree(o, kMilliseconds); }};
+
+}  // namespace scoria::differential
