@@ -1,0 +1,51 @@
+# shellcheck shell=bash disable=SC2034
+# What the other scripts share. Source it; do not run it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/scoria
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+build_packages=(
+  g++ cmake ninja-build pkg-config ccache protobuf-compiler
+  libabsl-dev libcli11-dev libfast-float-dev libfmt-dev libjemalloc-dev liblz4-dev libprotobuf-dev librocksdb-dev
+  libspdlog-dev libuv1-dev libxxhash-dev
+)
+test_packages=(libgmock-dev libgtest-dev python3-redis redis-tools)
+lint_packages=(clang-format clang-tidy flake8 git jq shellcheck)
+
+say() {
+  echo "scoria: $*" >&2
+}
+
+die() {
+  say "$@"
+  exit 1
+}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "no apt-get here; going on as if the equivalents of these packages are installed: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# build PRESET [CMAKE_OPTION...] configures and builds a preset.
+build() (
+  cd "$root" &&
+    cmake --preset "$1" --log-level=WARNING "${@:2}" >/dev/null &&
+    cmake --build --preset "$1" --parallel "$jobs"
+)
