@@ -1,0 +1,75 @@
+"""An application's sessions and feeds, through redis-py."""
+
+import concurrent.futures
+import pickle
+
+import redis
+
+from server import ServerTestCase
+
+
+class RedisPyTest(ServerTestCase):
+    def test_sessions_survive_a_crash(self):
+        client = self.connect(db=2, client_name="web", decode_responses=True)
+        pipeline = client.pipeline(transaction=False)
+        for user in range(300):
+            pipeline.hset(f"session:{user}", mapping={"user": user, "name": "Zoë", "views": 0})
+            pipeline.expire(f"session:{user}", 1800)
+        self.assertEqual(pipeline.execute(), [3, True] * 300)
+        self.assertEqual(client.hincrby("session:7", "views"), 1)
+        self.assertEqual(client.delete("session:8"), 1)
+
+        self.crash_and_restart()
+        self.assertEqual(client.hgetall("session:7"), {"user": "7", "name": "Zoë", "views": "1"})
+        self.assertAlmostEqual(client.ttl("session:7"), 1700, delta=100)
+        self.assertEqual(set(client.scan_iter("session:*")), {f"session:{user}" for user in range(300) if user != 8})
+        self.assertEqual(client.client_getname(), "web")
+        self.assertEqual(client.info("keyspace")["db2"]["keys"], 299)
+
+    def test_pickled_session_expires(self):
+        client = self.connect()
+        session = {"cart": list(range(10_000)), "token": bytes(range(256))}
+        self.assertTrue(client.set("session", pickle.dumps(session), ex=1800, nx=True))
+        self.assertIsNone(client.set("session", "taken", nx=True))
+        self.assertEqual(pickle.loads(client.getex("session", px=50)), session)
+        self.wait_until(lambda: client.dbsize() == 0)
+        self.assertIsNone(client.get("session"))
+
+    def test_capped_feed_keeps_each_authors_latest_posts_in_order(self):
+        client = self.connect(decode_responses=True)
+
+        def post(author):
+            for number in range(150):
+                client.pipeline(transaction=False).lpush("feed", f"{author}:{number}").ltrim("feed", 0, 499).execute()
+
+        with concurrent.futures.ThreadPoolExecutor(4) as pool:
+            list(pool.map(post, "abcd"))
+
+        self.crash_and_restart()
+        feed = [item for start in range(0, 600, 10) for item in client.lrange("feed", start, start + 9)]
+        self.assertEqual(len(feed), 500)
+        for author in "abcd":
+            numbers = [int(item[2:]) for item in feed if item[0] == author]
+            self.assertEqual(numbers, list(range(149, 149 - len(numbers), -1)))
+
+    def test_large_hash_is_walked_whole(self):
+        client = self.connect(decode_responses=True)
+        fields = {f"field:{number}": str(number) for number in range(5000)}
+        client.hset("profile", mapping=fields)
+        self.assertEqual(dict(client.hscan_iter("profile", count=100)), fields)
+
+    def test_errors_become_the_librarys_exceptions(self):
+        client = self.connect()
+        client.rpush("feed", "post")
+        with self.assertRaisesRegex(redis.ResponseError, "WRONGTYPE"):
+            client.hgetall("feed")
+        with self.assertRaises(redis.AuthenticationError):
+            redis.Redis("127.0.0.1", self.port).llen("feed")
+
+    def test_introspection_parses(self):
+        client = self.connect(decode_responses=True)
+        info = client.info()
+        self.assertRegex(info["redis_version"], r"^7\.4\.")
+        self.assertEqual(info["maxmemory_policy"], "noeviction")
+        self.assertEqual(client.config_get("databases"), {"databases": "16"})
+        self.assertEqual(client.command()["hset"]["arity"], -4)
