@@ -33,7 +33,7 @@ TEST_P(DifferentialTest, RepliesMatchRedis) {
   }
   const Variant& variant = GetParam();
   const int64_t seed = FromEnvironment("SCORIA_SEED", 1);
-  const int64_t commands = FromEnvironment("SCORIA_COMMANDS", 9000);
+  const int64_t commands = FromEnvironment("SCORIA_COMMANDS", harness::kSanitized ? 3000 : 9000);
 
   ServerPair servers(variant.settings, oracle, variant.protocol);
   uint64_t variant_seed = seed;  // Each variant gets a stream of its own.

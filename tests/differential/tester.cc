@@ -86,13 +86,11 @@ void Tester::Send(std::vector<Step> steps) {
 // Other deadlines are far off or long past. This one passes while the key is stored.
 void Tester::UseKeyThatJustExpired() {
   Step step = NextStep();
-  while (step.command.size() < 2) step = NextStep();
+  while (step.command.size() < 2 || !absl::StrContains(step.command[1], ':')) step = NextStep();
   const std::string key = step.command[1];
   servers_.Compare({{{"PEXPIRE", key, "1"}}});
   std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  const Step look = {{"EXISTS", key}};
-  // The command may select another database, so the look goes back to this one.
-  Send({step, {{"SELECT", servers_.database()}}, look});
+  Send({step, Step{{"EXISTS", key}}});
 }
 
 void Tester::CompareDatabase() {

@@ -10,6 +10,13 @@
 
 namespace scoria::harness {
 
+// A sanitized server is several times slower and larger, so tests give it less work and do not weigh it.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool kSanitized = true;
+#else
+inline constexpr bool kSanitized = false;
+#endif
+
 using Settings = std::map<std::string, std::string>;
 
 // The server under test: this build's scoria-server, or the program that $SCORIA_SERVER names. Naming a redis-server

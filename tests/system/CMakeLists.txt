@@ -1,0 +1,1 @@
+scoria_server_test(system_test PkgConfig::xxhash)
