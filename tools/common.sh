@@ -4,6 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/scoria
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+# Compilers spend much of their time in page faults, which huge pages avoid.
+huge_pages=GLIBC_TUNABLES=glibc.malloc.hugetlb=1
 
 build_packages=(
   g++ cmake ninja-build pkg-config ccache protobuf-compiler
@@ -47,5 +49,5 @@ install_packages() {
 build() (
   cd "$root" &&
     cmake --preset "$1" --log-level=WARNING "${@:2}" >/dev/null &&
-    cmake --build --preset "$1" --parallel "$jobs"
+    env "$huge_pages" cmake --build --preset "$1" --parallel "$jobs"
 )

@@ -20,7 +20,7 @@ describe_input() {
 # Leaving out the checkout's own path lets a fresh clone reuse the verdict.
 passed=$cache/tidy/$(describe_input | sed "s|$root||g" | sha256sum | cut -d' ' -f1)
 [[ -e $passed ]] && exit
-if ! findings=$(clang-tidy --quiet -p "$root/build" "$file" 2>&1); then
+if ! findings=$(env "$huge_pages" clang-tidy --quiet -p "$root/build" "$file" 2>&1); then
   echo "$findings" >&2
   exit 1
 fi
