@@ -1,0 +1,4 @@
+scoria_library(scoria_encoding_bytes bytes PRIVATE PkgConfig::xxhash)
+scoria_library(scoria_encoding_rows rows PUBLIC scoria_encoding_bytes)
+scoria_library(scoria_encoding_journal journal PUBLIC scoria_encoding_rows)
+scoria_library(scoria_encoding_structures structures PUBLIC scoria_encoding_bytes)

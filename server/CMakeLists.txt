@@ -1,0 +1,16 @@
+scoria_library(scoria_resp resp PUBLIC scoria_types)
+scoria_library(scoria_config config PUBLIC scoria_resp PRIVATE PkgConfig::libuv)
+scoria_library(scoria_command command PUBLIC scoria_config scoria_engine)
+scoria_library(scoria_commands commands PUBLIC scoria_command)
+scoria_library(scoria_dispatch dispatch PUBLIC scoria_commands)
+scoria_library(scoria_net net PUBLIC scoria_dispatch PRIVATE PkgConfig::libuv)
+
+add_executable(scoria-server main.cc)
+target_link_libraries(scoria-server PRIVATE scoria_net)
+set_source_files_properties(main.cc commands/info.cc PROPERTIES COMPILE_DEFINITIONS SCORIA_VERSION="${PROJECT_VERSION}")
+
+# The sanitizers bring allocators of their own.
+if(NOT SCORIA_SANITIZE)
+  target_link_libraries(scoria_net PRIVATE PkgConfig::jemalloc)
+  set_source_files_properties(net/allocator.cc PROPERTIES COMPILE_DEFINITIONS SCORIA_JEMALLOC)
+endif()

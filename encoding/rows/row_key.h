@@ -34,7 +34,6 @@ uint64_t IdOf(std::string_view row_key);
 std::string_view HashTag(std::string_view name);
 // Redis Cluster's slot, 14 bits, then the low 34 bits of `name_hash`.
 uint64_t KeyPosition(std::string_view name, uint64_t name_hash);
-uint64_t HashName(std::string_view name, uint64_t seed);
 
 // A header row. A cluster slot is a range, and a SCAN cursor is a position.
 //   | database id | position: 6 bytes, big-endian | the key's name |

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <new>
 #include <string_view>
@@ -9,14 +10,22 @@
 
 namespace scoria {
 
+// What the allocator sets aside for an object: it has four sizes for each power of two.
+inline size_t AllocatedBytes(size_t size) {
+  const size_t step = std::max<size_t>(16, std::bit_ceil(size) / 8);
+  return (size + step - 1) & ~(step - 1);
+}
+
 // The bytes of one row. Nobody changes a shared blob, so the cache, write-back and scans hold it without copying.
 class Blob : public RefCounted {
  public:
-  static Ref<Blob> Allocate(size_t size, size_t capacity) {
-    return Ref<Blob>(new (::operator new(sizeof(Blob) + capacity)) Blob(size));
+  // How far a blob that was made with this size can grow in place.
+  static size_t CapacityFor(size_t size) { return AllocatedBytes(sizeof(Blob) + size) - sizeof(Blob); }
+  static Ref<Blob> Allocate(size_t size) {
+    return Ref<Blob>(new (::operator new(sizeof(Blob) + CapacityFor(size))) Blob(size));
   }
   static Ref<Blob> Copy(std::string_view bytes) {
-    Ref<Blob> blob = Allocate(bytes.size(), bytes.size());
+    Ref<Blob> blob = Allocate(bytes.size());
     std::copy(bytes.begin(), bytes.end(), blob->data());
     return blob;
   }
@@ -36,8 +45,6 @@ class Blob : public RefCounted {
 // Null stands for a row that does not exist.
 using BlobRef = Ref<Blob>;
 
-// About what the allocator sets aside for an object of `size` bytes.
-inline size_t AllocatedBytes(size_t size) { return size + size / 8 + 8; }
 inline size_t AllocatedBytes(const BlobRef& blob) { return blob ? AllocatedBytes(sizeof(Blob) + blob->size()) : 0; }
 
 }  // namespace scoria

@@ -31,7 +31,9 @@ struct EngineOptions {
   std::function<int64_t()> clock_ms = SystemClockMs;
   // Called, on any thread, when the journal can no longer be trusted. Nothing more is acknowledged, and the engine
   // must be closed and opened again.
-  std::function<void(const Status&)> on_failure;
+  std::function<void(const Status&)> on_failure = [](const Status& /*cause*/) {};
+  // Asks the allocator to give unused pages back to the system.
+  std::function<void()> release_free_memory = [] {};
 };
 
 }  // namespace scoria

@@ -26,7 +26,7 @@ struct EngineStats {
   uint64_t cache_budget_bytes = 0;
   uint64_t block_cache_bytes = 0;
   uint64_t dirty_bytes = 0;
-  uint64_t store_reads = 0;  // Point reads and seeks that the hot cache could not answer.
+  uint64_t store_reads = 0;  // Point reads and seeks for what the hot cache lacked.
 
   uint64_t journal_position = 0;
   uint64_t journal_syncs = 0;
@@ -48,6 +48,13 @@ class Engine {
 
   Core& core() { return *core_; }
   EngineStats Stats() const;
+
+  // Runs a task on a thread that may wait for the disk.
+  void RunOnWorker(std::function<void()> task);
+  // An event loop calls this after a run of transactions: the journal writes them, and the cache makes room.
+  void EndBatch();
+  // For temporary files.
+  std::string scratch_folder() const;
 
   void SetSyncPolicy(SyncPolicy policy);
   void SetMemoryLimit(size_t bytes);

@@ -1,33 +1,21 @@
 #pragma once
 
-#include <absl/functional/function_ref.h>
-
 #include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "engine/structures/tree_shape.h"
 #include "engine/txn/part.h"
 
 namespace scoria {
-
-enum class Direction { kForward, kBackward };
-
-// How large pages grow. It is no part of the format: a tree of one shape can be changed under another.
-struct TreeShape {
-  size_t leaf_bytes = 2048;
-  size_t fan_out = 64;
-};
 
 // A sequence of byte strings, addressed by rank from 0. Its two ends are packed into the header row, so a short
 // sequence has no other row, and work at either end of a long one seldom needs any. The middle is a counted B+tree.
 // The key must exist before a write. Cost: O(log n) pages for each call, plus the elements that it covers.
 class Tree {
  public:
-  // Returns whether to go on. It must not change the key.
-  using Visitor = absl::FunctionRef<Result<bool>(std::string_view element)>;
-
-  // A positional tree has its elements where the caller puts them. A sorted one keeps them in byte order.
-  enum class Order { kPositional, kSorted };
+  using Visitor = ElementVisitor;
+  using Order = TreeOrder;
 
   explicit Tree(Key& key, Order order = Order::kPositional, int part = 0, TreeShape shape = {});
 
@@ -50,6 +38,10 @@ class Tree {
   Result<uint64_t> LowerBound(std::string_view bound);
 
  private:
+  class Editor;
+
+  Status Put(uint64_t rank, uint64_t replaced, std::string_view element);
+
   Part part_;
   Order order_;
   TreeShape shape_;

@@ -6,7 +6,7 @@
 #include "encoding/rows/header_row.h"
 #include "encoding/rows/value_type.h"
 #include "engine/base/status.h"
-#include "engine/txn/draft.h"
+#include "engine/cache/draft.h"
 
 namespace scoria {
 
@@ -47,7 +47,7 @@ class Key {
   friend class Part;
   friend class Transaction;
 
-  void Attach(Database* database, Entry* entry);
+  void Attach(Database* database);
   void Detach();
 
   std::string_view row() const;
@@ -61,8 +61,8 @@ class Key {
   void DropRows();
 
   Transaction& txn_;
-  Database* database_ = nullptr;
-  Entry* entry_ = nullptr;  // Null for a scratch key.
+  Database* database_ = nullptr;  // Null while the key is only locked, and for a scratch key.
+  Entry* entry_ = nullptr;        // Null for a scratch key.
   encoding::Header committed_;
   encoding::Header header_;
   size_t header_size_ = 0;

@@ -13,8 +13,6 @@
 
 namespace scoria {
 
-struct CachedRow;
-
 // The storage of one structure within a key: some bytes packed into the header row, and any number of rows of its
 // own. Every change is staged in the key's transaction. Cache, journal and disk end here.
 class Part {
@@ -30,6 +28,7 @@ class Part {
 
   // Any change to the key ends the life of this view.
   std::string_view packed() const;
+  // `inserted` is no view of the packed bytes.
   void SplicePacked(size_t offset, size_t removed, std::string_view inserted);
 
   // A part that knows how many rows it has passes `row_count`; when all are cached, the disk is not asked.
@@ -45,11 +44,11 @@ class Part {
   Status Erase(encoding::RowId id);
 
  private:
-  Result<CachedRow*> Load(encoding::RowId id, std::optional<uint64_t> row_count);
-  Status ScanWithStore(uint64_t first, uint64_t end, RowVisitor visit);
+  void SpliceInTable(size_t offset, size_t removed, std::string_view inserted);
   bool AllRowsCached(std::optional<uint64_t> row_count) const;
-  Status Assign(encoding::RowId id, BlobRef value, bool known_absent);
-  Draft& DraftOf(CachedRow& row);
+  bool MayFill(size_t bytes) const;
+  Result<BlobRef> ReadStored(encoding::RowId id);
+  Status Assign(encoding::RowId id, std::optional<std::string_view> value, bool known_absent);
   Status Staged(size_t bytes);
 
   Key* key_;

@@ -12,6 +12,7 @@
 
 namespace scoria {
 
+struct CacheKey;
 struct Core;
 
 // Where an attempt runs. On an event loop it gives up, with a retry error, rather than wait or work for long.
@@ -38,7 +39,7 @@ class Transaction {
   Result<Key*> Open(std::string_view name) { return OpenIn(database_, name); }
   // As above, but kWrongType if the key exists with another type.
   Result<Key*> Open(std::string_view name, ValueType type);
-  Result<Key*> OpenIn(int database, std::string_view name);
+  Result<Key*> OpenIn(int database_index, std::string_view name);
   // A nameless key, in which to build a value of any size before MoveTo reveals it.
   Key& Scratch();
 
@@ -58,16 +59,20 @@ class Transaction {
   // For the dispatcher.
 
   void Begin(int database, Pace pace);
+  // Before a write: kThrottled on an event loop that must let write-back catch up. A worker waits at Commit instead.
+  Status AdmitWrite();
   // Ends the transaction. Returns the journal position that must be acknowledged before anyone sees its results.
   Result<uint64_t> Commit();
   // Ends the transaction with no trace. Returns kRestart in place of a failure that a flush may have caused.
   Status Abandon(Status cause);
 
-  // After an attempt ended in kKeyBusy: calls `wake`, on any thread, once that key is free.
+  // After an attempt ended in kKeyBusy or kKeyCold: calls `wake`, on any thread, once that key is free.
   void AwaitBusyKey(std::function<void()> wake);
   // Locks keys, in an order that cannot deadlock, for the next Begin. If one is busy, returns kKeyBusy and keeps
   // those that it has; call it again after AwaitBusyKey. Keys that earlier attempts found busy are included.
   Status Reserve(int database, std::span<const std::string_view> names);
+  // Starts reading a key's header from disk, unless it is cached. Call it between transactions.
+  void Prefetch(int database, std::string_view name);
 
   // For the rest of the engine.
 
@@ -83,8 +88,14 @@ class Transaction {
   friend class Part;
   struct State;
 
-  Result<Entry*> Lock(Database& database, std::string_view name);
+  Result<Key*> Lock(const CacheKey& name);
+  Status Load(const Database& database, Key& key);
   Key& NextKey();
+  void RefreshCatalog();
+  uint64_t NewId();
+  Status Stage(size_t bytes);
+  void ReplaceDatabase(int index, std::shared_ptr<Database> database);
+  std::shared_ptr<Database> SharedDatabaseAt(int index);
   bool DatabasesUnchanged() const;
   void End();
 

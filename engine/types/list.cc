@@ -10,8 +10,8 @@ namespace {
 constexpr auto kPageBytes = static_cast<int64_t>(TreeShape{}.leaf_bytes);
 
 // Estimates of what a removal stages. They err on the high side, and the budget is half of what is sure to fit.
-constexpr int64_t kStagingBudgetBytes = 8 << 20;
-constexpr int64_t kStagedBytesPerEdit = 128;
+constexpr int64_t kStagingBudgetBytes = 4 << 20;
+constexpr int64_t kStagedBytesPerEdit = 320;
 constexpr int64_t kMaxErasedPages = kStagingBudgetBytes / kStagedBytesPerEdit;
 
 // Copying the survivors is also the quicker way when a long list keeps a small share of itself.

@@ -42,6 +42,8 @@ struct ServerState {
   std::atomic<int64_t> connected_clients = 0;
   std::atomic<uint64_t> total_connections = 0;
   std::atomic<uint64_t> rejected_connections = 0;
+  // What connections hold for large requests and long pipelines.
+  std::atomic<size_t> buffered_input_bytes = 0;
   std::array<LoopCounters, kMaxIoThreads> loop_counters;
 };
 

@@ -6,7 +6,6 @@
 namespace scoria {
 namespace {
 
-constexpr uint64_t kMaxReplyBytes = uint64_t{16} << 30;
 constexpr uint64_t kMinItemBytes = std::string_view("$0\r\n\r\n").size();
 constexpr size_t kWorkPerPick = 64;
 
@@ -23,7 +22,7 @@ Result<PickRequest> ParsePickRequest(ArgCursor& args, std::string_view values_ke
 Result<int64_t> BeginPicks(const PickRequest& request, int64_t size, Transaction& txn, ReplyWriter& reply) {
   const int64_t picks = request.may_repeat && size > 0 ? request.count : std::min(request.count, size);
   const uint64_t items = request.with_values ? 2 * picks : picks;
-  if (items > kMaxReplyBytes / kMinItemBytes) return Status(Error::kTooLarge, "the reply would be larger than 16 GB");
+  if (items > kMaxReplyBytes / kMinItemBytes) return ReplyTooLarge();
   SCORIA_TRY(txn.Spend(picks * kWorkPerPick));
   reply.Array(reply.protocol() == 3 ? static_cast<uint64_t>(picks) : items);
   return picks;

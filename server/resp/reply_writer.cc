@@ -8,7 +8,6 @@ namespace scoria {
 namespace {
 
 constexpr size_t kSpillAboveBytes = 256 << 10;
-constexpr uint64_t kMaxReplyBytes = uint64_t{16} << 30;
 
 }  // namespace
 
@@ -70,7 +69,7 @@ void ReplyWriter::Insert(uint64_t mark, std::string text) {
 void ReplyWriter::Spill(std::string_view more) {
   if (status_.ok()) {
     status_ = [&]() -> Status {
-      if (Mark() + more.size() > kMaxReplyBytes) return {Error::kTooLarge, "the reply would be larger than 16 GB"};
+      if (Mark() + more.size() > kMaxReplyBytes) return ReplyTooLarge();
       if (!spilled_) {
         SCORIA_ASSIGN(File file, File::Temporary(*spill_folder_));
         spilled_ = std::make_unique<SpilledReply>(std::move(file));

@@ -10,6 +10,9 @@
 
 namespace scoria {
 
+inline constexpr uint64_t kMaxReplyBytes = uint64_t{16} << 30;
+inline Status ReplyTooLarge() { return {Error::kTooLarge, "the reply would be larger than 16 GB"}; }
+
 // Appends one command's reply to a buffer, in RESP2 or RESP3. Callers name the RESP3 type; the writer picks the form.
 class ReplyWriter {
  public:

@@ -17,16 +17,15 @@ class Draft {
 
   // Null deletes the row.
   void Assign(BlobRef value);
-  // Replaces `removed` bytes at `offset`. `committed` is the row's value outside the transaction.
+  // Replaces `removed` bytes at `offset` with `inserted`, which is no view of the draft. `committed` is the row's value
+  // outside the transaction.
   void Splice(const BlobRef& committed, size_t offset, size_t removed, std::string_view inserted);
 
-  // Ends the draft and returns its value, with no room to spare.
+  // Ends the draft and returns its value, with little room to spare.
   BlobRef Take();
   void Clear();
 
  private:
-  void NotePatch(size_t offset, size_t removed, std::string_view inserted);
-
   BlobRef value_;
   size_t capacity_ = 0;
   std::string patch_;

@@ -1,0 +1,206 @@
+#include "engine/structures/map.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <string>
+
+#include "encoding/structures/map_top.h"
+#include "engine/txn/transaction.h"
+#include "engine/txn/uniform_pick.h"
+
+namespace scoria {
+namespace {
+
+using encoding::DecodeMapTop;
+using encoding::MapTop;
+using encoding::RowId;
+using encoding::TakeSized;
+
+// A map stays packed as long as Redis would keep it in insertion order, and with longer elements while it is small.
+constexpr uint64_t kMaxPackedSize = 512;
+constexpr size_t kShortBytes = 64;
+constexpr size_t kMaxPackedBytes = 4096;
+// A larger sample is drawn in one pass, which needs no memory.
+constexpr uint64_t kMaxPickedOneByOne = 10'000;
+
+struct PackedElement {
+  std::string_view whole;
+  std::string_view sized_value;
+  std::string_view value;
+};
+
+std::optional<PackedElement> FindPacked(std::string_view elements, std::string_view name) {
+  while (!elements.empty()) {
+    const char* start = elements.data();
+    const bool found = TakeSized(elements) == name;
+    const char* value_start = elements.data();
+    const std::string_view value = TakeSized(elements);
+    if (found) return PackedElement{{start, elements.data()}, {value_start, elements.data()}, value};
+  }
+  return std::nullopt;
+}
+
+Status VisitPacked(std::string_view elements, Map::Visitor visit) {
+  while (!elements.empty()) {
+    const std::string_view name = TakeSized(elements);
+    SCORIA_TRY(visit(name, TakeSized(elements)));
+  }
+  return Status::Ok();
+}
+
+// Reused, so that changing a packed map allocates only the new row.
+std::string& Scratch() {
+  thread_local std::string bytes;
+  bytes.clear();
+  return bytes;
+}
+
+}  // namespace
+
+Map::Map(Key& key, int part) : part_(key, encoding::Family::kMaps, part) {}
+
+uint64_t Map::size() const { return DecodeMapTop(part_.packed()).size; }
+bool Map::is_packed() const { return DecodeMapTop(part_.packed()).is_packed; }
+
+Result<std::optional<std::string_view>> Map::Get(std::string_view name) {
+  const MapTop top = DecodeMapTop(part_.packed());
+  if (top.is_packed) {
+    SCORIA_TRY(part_.txn().Spend(32 + 8 * top.size));
+    const std::optional<PackedElement> element = FindPacked(top.elements, name);
+    if (!element) return std::nullopt;
+    SCORIA_TRY(part_.txn().Spend(element->value.size()));
+    return element->value;
+  }
+  SCORIA_ASSIGN(last_read_, part_.Read({part_.Hash(name), name}, top.size));
+  if (!last_read_) return std::nullopt;
+  return last_read_->view();
+}
+
+Result<bool> Map::Put(std::string_view name, std::string_view value) {
+  const MapTop top = DecodeMapTop(part_.packed());
+  if (top.is_packed) {
+    SCORIA_TRY(part_.txn().Spend(64 + 8 * top.size + name.size() + value.size()));
+    const std::optional<PackedElement> old = FindPacked(top.elements, name);
+    const size_t bytes = top.elements.size() + value.size() + (old ? 0 - old->value.size() : name.size());
+    const bool is_short = name.size() <= kShortBytes && value.size() <= kShortBytes;
+    if ((old || top.size < kMaxPackedSize) && (is_short || bytes <= kMaxPackedBytes)) {
+      std::string& encoded = Scratch();
+      if (!old) encoding::PutSized(encoded, name);
+      encoding::PutSized(encoded, value);
+      if (old) {
+        part_.SplicePacked(old->sized_value.data() - part_.packed().data(), old->sized_value.size(), encoded);
+      } else {
+        SetSize(top.size + 1, /*packed=*/true);
+        part_.SplicePacked(part_.packed().size(), 0, encoded);
+      }
+      return !old;
+    }
+    SCORIA_TRY(Unpack());
+  }
+  const RowId id{part_.Hash(name), name};
+  SCORIA_ASSIGN(const BlobRef old, part_.Read(id, top.size));
+  SCORIA_TRY(old ? part_.Replace(id, value) : part_.Add(id, value));
+  if (!old) SetSize(top.size + 1, /*packed=*/false);
+  return !old;
+}
+
+Result<bool> Map::Erase(std::string_view name) {
+  const MapTop top = DecodeMapTop(part_.packed());
+  if (top.is_packed) {
+    SCORIA_TRY(part_.txn().Spend(64 + 8 * top.size));
+    const std::optional<PackedElement> old = FindPacked(top.elements, name);
+    if (!old) return false;
+    part_.SplicePacked(old->whole.data() - part_.packed().data(), old->whole.size(), {});
+  } else {
+    const RowId id{part_.Hash(name), name};
+    SCORIA_ASSIGN(const BlobRef old, part_.Read(id, top.size));
+    if (!old) return false;
+    SCORIA_TRY(part_.Erase(id));
+  }
+  SetSize(top.size - 1, top.is_packed);
+  return true;
+}
+
+Status Map::ForEach(Visitor visit) { return Scan(0, UINT64_MAX, visit).status(); }
+
+Result<uint64_t> Map::Scan(uint64_t cursor, uint64_t count, Visitor visit) {
+  const MapTop top = DecodeMapTop(part_.packed());
+  uint64_t next_cursor = 0;
+  if (top.is_packed) {
+    SCORIA_TRY(part_.txn().Spend(top.elements.size() + 16 * top.size));
+    SCORIA_TRY(VisitPacked(top.elements, visit));
+  } else if (cursor < encoding::kNumberLimit) {
+    uint64_t seen = 0;
+    SCORIA_TRY(
+        part_.Scan(cursor, encoding::kNumberLimit, top.size, [&](RowId id, std::string_view value) -> Result<bool> {
+          // A cursor cannot point between two elements of one hash.
+          if (seen++ >= count && id.number != cursor) {
+            next_cursor = id.number;
+            return false;
+          }
+          cursor = id.number;
+          SCORIA_TRY(visit(id.name, value));
+          return true;
+        }));
+  }
+  return next_cursor;
+}
+
+Status Map::VisitRandom(Visitor visit) {
+  const MapTop top = DecodeMapTop(part_.packed());
+  if (top.is_packed) {
+    std::string_view elements = top.elements;
+    for (uint64_t skipped = 2 * RandomBelow(top.size); skipped > 0; --skipped) TakeSized(elements);
+    const std::string_view name = TakeSized(elements);
+    const std::string_view value = TakeSized(elements);
+    SCORIA_TRY(part_.txn().Spend(32 + 8 * top.size + name.size() + value.size()));
+    return visit(name, value);
+  }
+  // Two tries in three fail, so this many in a row cannot unless rows have been lost.
+  for (int tries = 0; tries < 1000; ++tries) {
+    UniformPick pick(top.size);
+    bool found = false;
+    SCORIA_TRY(part_.Scan(pick.first, pick.end, top.size, [&](RowId id, std::string_view value) -> Result<bool> {
+      found = pick.rows_before-- == 0;
+      if (found) SCORIA_TRY(visit(id.name, value));
+      return !found;
+    }));
+    if (found) return Status::Ok();
+  }
+  return {Error::kDamaged, "a map has fewer rows than its size says"};
+}
+
+Status Map::VisitSample(uint64_t count, Visitor visit) {
+  uint64_t unseen = size();
+  // A pick costs about as much as passing over 32 elements.
+  if (is_packed() || count > kMaxPickedOneByOne || count > unseen / 32) {
+    return ForEach([&](std::string_view name, std::string_view value) {
+      if (RandomBelow(unseen--) >= count) return Status::Ok();
+      --count;
+      return visit(name, value);
+    });
+  }
+  absl::flat_hash_set<uint64_t> picked;
+  while (picked.size() < count) {
+    SCORIA_TRY(VisitRandom([&](std::string_view name, std::string_view value) {
+      return picked.insert(part_.Hash(name)).second ? visit(name, value) : Status::Ok();
+    }));
+  }
+  return Status::Ok();
+}
+
+Status Map::Unpack() {
+  const MapTop top = DecodeMapTop(part_.packed());
+  const std::string elements(top.elements);
+  part_.SplicePacked(0, part_.packed().size(), encoding::EncodeMapTop(top.size, /*is_packed=*/false));
+  return VisitPacked(elements, [this](std::string_view name, std::string_view value) {
+    return part_.Add({part_.Hash(name), name}, value);
+  });
+}
+
+void Map::SetSize(uint64_t size, bool packed) {
+  const std::string_view old = part_.packed();
+  part_.SplicePacked(0, old.size() - DecodeMapTop(old).elements.size(), encoding::EncodeMapTop(size, packed));
+}
+
+}  // namespace scoria

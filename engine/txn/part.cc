@@ -1,0 +1,180 @@
+#include "engine/txn/part.h"
+
+#include <tuple>
+
+#include "encoding/bytes/hash.h"
+#include "encoding/bytes/integers.h"
+#include "engine/txn/transaction_state.h"
+
+namespace scoria {
+namespace {
+
+using encoding::RowId;
+
+constexpr size_t kWorkForRow = 192;
+// What a drafted row takes besides its name and value, on the way to the journal.
+constexpr size_t kStagedRowBytes = 320;
+constexpr size_t kPieceBytes = 1 << 20;
+// One transaction brings no more than this into the cache by reading, so a walk over a huge value evicts little.
+constexpr size_t kMaxFillBytes = 1 << 20;
+
+bool Precedes(RowId a, RowId b) { return std::tie(a.number, a.name) < std::tie(b.number, b.name); }
+
+}  // namespace
+
+Part::Part(Key& key, encoding::Family family, int index) : key_(&key), id_{family, static_cast<uint8_t>(index)} {}
+
+uint64_t Part::Hash(std::string_view name) const {
+  return encoding::Hash(name, txn().core().directory.hash_seed()) % encoding::kNumberLimit;
+}
+
+std::string_view Part::packed() const {
+  const std::string_view body = key_->body();
+  if (key_->header_.has_part_table) return encoding::FindPart(body, id_.index);
+  return id_.index == 0 ? body : body.substr(0, 0);
+}
+
+void Part::SplicePacked(size_t offset, size_t removed, std::string_view inserted) {
+  txn().state_->staged_bytes += inserted.size();
+  if (id_.index != 0) return SpliceInTable(offset, removed, inserted);
+  key_->SpliceBody(packed().data() - key_->body().data() + offset, removed, inserted);
+}
+
+void Part::SpliceInTable(size_t offset, size_t removed, std::string_view inserted) {
+  const size_t size = packed().size() + inserted.size() - removed;
+  if (!key_->header_.has_part_table) {
+    encoding::Header header = key_->header_;
+    header.has_part_table = true;
+    key_->RewriteHeader(header);
+    key_->SpliceBody(0, 0, std::string(1, '\0'));
+  }
+  if (const int count = static_cast<uint8_t>(key_->body().front()); count < id_.index) {
+    key_->SpliceBody(encoding::PartSizeOffset(count + 1), 0,
+                     std::string((id_.index - count) * encoding::kPartSizeBytes, '\0'));
+    key_->SpliceBody(0, 1, std::string(1, static_cast<char>(id_.index)));
+  }
+  key_->SpliceBody(packed().data() - key_->body().data() + offset, removed, inserted);
+  if (inserted.size() == removed) return;
+  encoding::SmallBytes encoded;
+  encoding::PutFixed(encoded, size, encoding::kPartSizeBytes);
+  key_->SpliceBody(encoding::PartSizeOffset(id_.index), encoding::kPartSizeBytes, encoded);
+}
+
+bool Part::AllRowsCached(std::optional<uint64_t> row_count) const {
+  const Collection& rows = *key_->rows_;
+  return rows.live_rows(id_) == row_count || rows.id() >= txn().core().first_unstored_id;
+}
+
+bool Part::MayFill(size_t bytes) const { return (txn().state_->filled_bytes += bytes + kWorkForRow) <= kMaxFillBytes; }
+
+Result<BlobRef> Part::Read(RowId id, std::optional<uint64_t> row_count) {
+  if (!key_->rows_) return BlobRef();
+  Collection& rows = *key_->rows_;
+  BlobRef value;
+  if (CachedRow* row = rows.Find(id_, id)) {
+    row->was_used = true;
+    value = row->value();
+  } else if (!AllRowsCached(row_count)) {
+    SCORIA_ASSIGN(value, ReadStored(id));
+    if (MayFill(value ? value->size() : 0)) rows.AddKnown(id_, id, value);
+  }
+  SCORIA_TRY(txn().Spend(kWorkForRow + id.name.size() + (value ? value->size() / 4 : 0)));
+  return value;
+}
+
+Result<BlobRef> Part::ReadStored(RowId id) {
+  Store& store = *txn().core().store;
+  const std::string row_key = encoding::ElementKey(key_->rows_->id(), id_.index, id).Joined();
+  if (txn().pace() == Pace::kWorker) {
+    ++txn().core().store_reads;
+    return store.Get(id_.family, row_key);
+  }
+  SCORIA_TRY(txn().Spend(16 * kWorkForRow));
+  std::optional<BlobRef> value = store.GetWithoutWaiting(id_.family, row_key);
+  if (!value) return Error::kNeedsWorker;
+  ++txn().core().store_reads;
+  return std::move(*value);
+}
+
+Status Part::Scan(uint64_t first, uint64_t end, std::optional<uint64_t> row_count, RowVisitor visit) {
+  if (!key_->rows_) return Status::Ok();
+  Collection& rows = *key_->rows_;
+  std::unique_ptr<RowCursor> stored;
+  if (!AllRowsCached(row_count)) {
+    SCORIA_TRY(txn().RequireWorker());
+    // The number after the last belongs to the next part.
+    const bool to_the_end = end == encoding::kNumberLimit;
+    stored = txn().core().store->NewCursor(
+        id_.family, encoding::ElementKey(rows.id(), id_.index + (to_the_end ? 1 : 0), {to_the_end ? 0 : end}).Joined());
+    ++txn().core().store_reads;
+    SCORIA_TRY(stored->Seek(encoding::ElementKey(rows.id(), id_.index, {first}).Joined()));
+  }
+
+  // The cache is the truth for the rows that it has. Those that it lacks are added once the walk over it is done.
+  std::vector<std::tuple<uint64_t, std::string, BlobRef>> missing;
+  Collection::Range cached = rows.Between(id_, first, end);
+  for (bool go_on = true; go_on;) {
+    const bool has_stored = stored && !stored->at_end();
+    const RowId stored_id = has_stored ? encoding::DecodeElementKey(stored->key()) : RowId();
+    if (has_stored && (cached.empty() || Precedes(stored_id, cached.front().id()))) {
+      if (MayFill(stored->key().size() + stored->value().size())) {
+        missing.emplace_back(stored_id.number, stored_id.name, Blob::Copy(stored->value()));
+      }
+      SCORIA_ASSIGN(go_on, visit(stored_id, stored->value()));
+      if (go_on) SCORIA_TRY(stored->Next());
+      continue;
+    }
+    if (cached.empty()) break;
+    CachedRow& row = cached.front();
+    cached.pop_front();
+    if (has_stored && !Precedes(row.id(), stored_id)) SCORIA_TRY(stored->Next());
+    SCORIA_TRY(txn().Spend(kWorkForRow / 2 + row.name_size + (row.value() ? row.value()->size() : 0)));
+    if (!row.value()) continue;
+    row.was_used = true;
+    SCORIA_ASSIGN(go_on, visit(row.id(), row.value()->view()));
+  }
+  for (auto& [number, name, value] : missing) rows.AddKnown(id_, {number, name}, std::move(value));
+  return Status::Ok();
+}
+
+Status Part::Add(RowId id, std::string_view value) { return Assign(id, value, /*known_absent=*/true); }
+Status Part::Replace(RowId id, std::string_view value) { return Assign(id, value, /*known_absent=*/false); }
+Status Part::Erase(RowId id) { return Assign(id, std::nullopt, /*known_absent=*/false); }
+
+Status Part::Assign(RowId id, std::optional<std::string_view> value, bool known_absent) {
+  const size_t bytes = id.name.size() + (value ? value->size() : 0);
+  SCORIA_TRY(txn().Spend(2 * kWorkForRow + bytes));
+  // Rows may rewrite the header, of which `value` may be a view.
+  BlobRef blob = value ? Blob::Copy(*value) : BlobRef();
+  Collection& rows = key_->Rows();
+  CachedRow* row = rows.Find(id_, id);
+  if (row == nullptr) row = known_absent ? &rows.AddKnown(id_, id, {}) : &rows.AddUnread(id_, id);
+  const size_t growth = bytes + (row->draft ? 0 : kStagedRowBytes);
+  rows.Assign(*row, std::move(blob));
+  return Staged(growth);
+}
+
+Status Part::Splice(RowId id, size_t offset, size_t removed, std::string_view inserted) {
+  Collection& rows = *key_->rows_;
+  CachedRow* row = rows.Find(id_, id);
+  if (row == nullptr) {
+    SCORIA_ASSIGN(BlobRef value, ReadStored(id));
+    if (!value) return Status(Error::kDamaged, "a row of collection " + std::to_string(rows.id()) + " is missing");
+    row = &rows.AddKnown(id_, id, std::move(value));
+  }
+  const size_t growth = inserted.size() + (row->draft ? 0 : kStagedRowBytes + row->value()->size());
+  SCORIA_TRY(txn().Spend(kWorkForRow + inserted.size() + row->value()->size() / 4));
+  rows.DraftOf(*row).Splice(row->cell.value, offset, removed, inserted);
+  return Staged(growth);
+}
+
+Status Part::Staged(size_t bytes) {
+  Collection& rows = *key_->rows_;
+  rows.drafted_bytes += bytes;
+  SCORIA_TRY(txn().Stage(bytes));
+  if (!rows.is_new || rows.drafted_bytes < kPieceBytes) return Status::Ok();
+  SCORIA_TRY(txn().RequireWorker());
+  return txn().state_->committer.CommitPiece(rows);
+}
+
+}  // namespace scoria

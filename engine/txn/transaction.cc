@@ -1,0 +1,261 @@
+#include "engine/txn/transaction.h"
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+
+#include "engine/txn/transaction_state.h"
+
+namespace scoria {
+namespace {
+
+// About a tenth of a millisecond.
+constexpr int64_t kLoopWork = 256 << 10;
+constexpr size_t kWorkForKey = 512;
+constexpr size_t kKeysWithoutIndex = 8;
+constexpr size_t kKeysKept = 64;
+constexpr auto kLongestSpin = std::chrono::microseconds(5);
+
+}  // namespace
+
+Transaction::Transaction(Core& core) : core_(core), state_(std::make_unique<State>(*this)) { RefreshCatalog(); }
+
+Transaction::~Transaction() { (void)Abandon(Status::Ok()); }
+
+int Transaction::database_count() const { return core_.options.databases; }
+
+int64_t Transaction::now_ms() {
+  if (now_ms_ == 0) now_ms_ = core_.options.clock_ms();
+  return now_ms_;
+}
+
+void Transaction::Begin(int database, Pace pace) {
+  database_ = database;
+  pace_ = pace;
+  work_left_ = pace == Pace::kLoop ? kLoopWork : std::numeric_limits<int64_t>::max();
+  now_ms_ = 0;
+  state_->is_reserving = false;
+  RefreshCatalog();
+  DependOn(state_->catalog->position);
+}
+
+Status Transaction::AdmitWrite() { return pace_ == Pace::kLoop ? core_.AdmitWrite() : Status::Ok(); }
+
+void Transaction::RefreshCatalog() {
+  if (!state_->catalog || !core_.catalog.Is(state_->catalog.get())) state_->catalog = core_.catalog.Get();
+}
+
+Result<Key*> Transaction::Open(std::string_view name, ValueType type) {
+  SCORIA_ASSIGN(Key * key, OpenIn(database_, name));
+  if (key->exists() && key->type() != type) return Error::kWrongType;
+  return key;
+}
+
+Result<Key*> Transaction::OpenIn(int database_index, std::string_view name) {
+  SCORIA_TRY(Spend(kWorkForKey + name.size()));
+  Database& database = DatabaseAt(database_index);
+  SCORIA_ASSIGN(Key * key, Lock(core_.KeyOf(database.cache_number, name)));
+  if (key->database_ != nullptr) return key;
+
+  SCORIA_TRY(Stage(sizeof(Key) + sizeof(Entry) + name.size()));
+  if (!key->entry_->is_loaded) SCORIA_TRY(Load(database, *key));
+  key->Attach(&database);
+  DependOn(key->entry_->position());
+  SCORIA_TRY(Spend(key->row().size() / 4));
+  if (key->deadline_ms() != kNoDeadline && key->deadline_ms() < now_ms()) {
+    key->Delete();
+    ++state_->expired_keys;
+  }
+  return key;
+}
+
+Result<Key*> Transaction::Lock(const CacheKey& name) {
+  State& state = *state_;
+  const Holder self = pace_ == Pace::kLoop ? Holder::kLoop : Holder::kWorker;
+  Cache::Attempt attempt = core_.cache.TryLock(name, self);
+  if (!attempt.acquired()) [[unlikely]] {
+    for (const auto& key : state.open_keys().first(std::min(state.key_count, kKeysWithoutIndex))) {
+      if (key->entry_ == attempt.entry) return key.get();
+    }
+    if (const auto own = state.key_index.find(attempt.entry); own != state.key_index.end()) return own->second;
+    const auto give_up = std::chrono::steady_clock::now() + kLongestSpin;
+    while (attempt.other_holder == Holder::kLoop && std::chrono::steady_clock::now() < give_up) {
+      // Leaves the shard alone for a moment, as the holder needs it to let go.
+      const auto look_again = std::chrono::steady_clock::now() + std::chrono::nanoseconds(200);
+      while (std::chrono::steady_clock::now() < look_again) {
+      }
+      attempt = core_.cache.TryLock(name, self);
+    }
+    if (!attempt.acquired()) {
+      state.busy_key = {name.database, std::string(name.name)};
+      if (pace_ == Pace::kWorker && !state.is_reserving) state.contended_keys.push_back(state.busy_key);
+      return pace_ == Pace::kLoop && attempt.other_holder == Holder::kLoader ? Error::kKeyCold : Error::kKeyBusy;
+    }
+  }
+  Key& key = NextKey();
+  key.entry_ = attempt.entry;
+  if (state.key_count > kKeysWithoutIndex) state.key_index.emplace(attempt.entry, &key);
+  return &key;
+}
+
+Status Transaction::Load(const Database& database, Key& key) {
+  if (pace_ == Pace::kWorker) return core_.LoadHeader(database.id, *key.entry_, /*may_wait=*/true);
+  // Filters in memory can tell that a key is new. For a key that is on disk, asking them first is wasted, so after
+  // some failures only one attempt in 32 is made.
+  int& credit = state_->quick_read_credit;
+  if (credit < 0) {
+    ++credit;
+  } else if (Spend(8 * kWorkForKey).ok() && core_.LoadHeader(database.id, *key.entry_, /*may_wait=*/false).ok()) {
+    credit = std::min(credit + 4, 32);
+    return Status::Ok();
+  } else if (--credit < 0) {
+    credit = -31;
+  }
+  const CacheKey name = key.entry_->key();
+  state_->busy_key = {name.database, std::string(name.name)};
+  core_.cache.PassToLoader(key.entry_);
+  core_.LoadHeaderLater(database.id, std::exchange(key.entry_, nullptr));
+  return Error::kKeyCold;
+}
+
+Key& Transaction::Scratch() { return NextKey(); }
+
+Key& Transaction::NextKey() {
+  State& state = *state_;
+  if (state.key_count == state.keys.size()) state.keys.push_back(std::make_unique<Key>(*this));
+  return *state.keys[state.key_count++];
+}
+
+uint64_t Transaction::NewId() { return state_->highest_new_id = core_.next_id++; }
+
+Status Transaction::Stage(size_t bytes) {
+  state_->staged_bytes += bytes;
+  const size_t limit = core_.max_transaction_bytes.load(std::memory_order_relaxed);
+  if (state_->staged_bytes <= limit) return Status::Ok();
+  return {Error::kTooLarge, "this command would hold more than " + std::to_string(limit) +
+                                " bytes of keys and changes at once, the limit that maxmemory sets"};
+}
+
+void Transaction::DependOn(uint64_t position) { state_->depends_on = std::max(state_->depends_on, position); }
+
+Database& Transaction::DatabaseAt(int index) {
+  State& state = *state_;
+  for (const State::UsedDatabase& used : state.used_databases) {
+    if (used.index == index) return used.replacement ? *used.replacement : *state.catalog->databases[index];
+  }
+  state.used_databases.push_back({index, nullptr});
+  return *state.catalog->databases[index];
+}
+
+std::shared_ptr<Database> Transaction::SharedDatabaseAt(int index) {
+  for (const State::UsedDatabase& used : state_->used_databases) {
+    if (used.index == index && used.replacement) return used.replacement;
+  }
+  return state_->catalog->databases[index];
+}
+
+void Transaction::ReplaceDatabase(int index, std::shared_ptr<Database> database) {
+  std::vector<State::UsedDatabase>& used = state_->used_databases;
+  DatabaseAt(index);
+  std::find_if(used.rbegin(), used.rend(), [index](const auto& one) { return one.index == index; })->replacement =
+      std::move(database);
+}
+
+int64_t Transaction::KeyCount() {
+  const Database& database = DatabaseAt(database_);
+  int64_t count = database.keys;
+  DependOn(core_.journal.tail());
+  for (const auto& key : state_->open_keys()) {
+    if (key->database_ == &database) count += (key->exists() ? 1 : 0) - (key->entry_->header.value ? 1 : 0);
+  }
+  return count;
+}
+
+void Transaction::FlushDatabase(int database) {
+  state_->dead_databases.push_back(SharedDatabaseAt(database));
+  ReplaceDatabase(database, std::make_shared<Database>(NewId()));
+}
+
+void Transaction::SwapDatabases(int first, int second) {
+  std::shared_ptr<Database> was_first = SharedDatabaseAt(first);
+  ReplaceDatabase(first, SharedDatabaseAt(second));
+  ReplaceDatabase(second, std::move(was_first));
+}
+
+bool Transaction::DatabasesUnchanged() const {
+  const State& state = *state_;
+  if (core_.catalog.Is(state.catalog.get())) [[likely]]
+    return true;
+  const std::shared_ptr<const Catalog> current = core_.catalog.Get();
+  return std::all_of(state.used_databases.begin(), state.used_databases.end(), [&](const State::UsedDatabase& used) {
+    return current->databases[used.index] == state.catalog->databases[used.index];
+  });
+}
+
+Result<uint64_t> Transaction::Commit() {
+  if (Status status = state_->committer.Commit(); !status.ok()) return Abandon(std::move(status));
+  const uint64_t position = state_->depends_on;
+  if (state_->expired_keys > 0) core_.expired_keys += state_->expired_keys;
+  state_->contended_keys.clear();
+  End();
+  return position;
+}
+
+Status Transaction::Abandon(Status cause) {
+  if (!cause.is_retry() && !DatabasesUnchanged()) cause = Error::kRestart;
+  if (!cause.is_retry()) state_->contended_keys.clear();
+  state_->committer.Undo();
+  End();
+  return cause;
+}
+
+void Transaction::End() {
+  State& state = *state_;
+  for (const auto& key : state.open_keys()) key->Detach();
+  if (state.key_count > kKeysWithoutIndex) state.key_index = {};
+  if (state.keys.size() > kKeysKept) {
+    state.keys.resize(kKeysKept);
+    state.keys.shrink_to_fit();
+  }
+  state.key_count = 0;
+  state.used_databases.clear();
+  state.dead_databases.clear();
+  state.dead_collections.clear();
+  state.highest_new_id = state.staged_bytes = state.filled_bytes = state.expired_keys = state.depends_on = 0;
+  state.is_reserving = false;
+}
+
+void Transaction::AwaitBusyKey(std::function<void()> wake) {
+  const State::NamedKey& busy = state_->busy_key;
+  core_.cache.WhenUnlocked(core_.KeyOf(busy.database, busy.name), std::move(wake));
+}
+
+Status Transaction::Reserve(int database, std::span<const std::string_view> names) {
+  State& state = *state_;
+  std::vector<State::NamedKey>& wanted = state.to_reserve;
+  if (!state.is_reserving) {
+    state.is_reserving = true;
+    pace_ = Pace::kWorker;
+    RefreshCatalog();
+    wanted = state.contended_keys;
+    const uint32_t number = state.catalog->databases[database]->cache_number;
+    for (const std::string_view name : names) {
+      if (Status status = Stage(sizeof(Key) + sizeof(Entry) + name.size()); !status.ok())
+        return Abandon(std::move(status));
+      wanted.push_back({number, std::string(name)});
+    }
+    // Opening the keys counts them again.
+    state.staged_bytes = 0;
+    std::sort(wanted.begin(), wanted.end(), std::greater<>());
+  }
+  for (; !wanted.empty(); wanted.pop_back()) SCORIA_TRY(Lock(core_.KeyOf(wanted.back().database, wanted.back().name)));
+  if (wanted.capacity() > kKeysKept) wanted.shrink_to_fit();
+  return Status::Ok();
+}
+
+void Transaction::Prefetch(int database, std::string_view name) {
+  RefreshCatalog();
+  core_.Prefetch(*state_->catalog->databases[database], name);
+}
+
+}  // namespace scoria

@@ -1,0 +1,198 @@
+#include "server/net/connection.h"
+
+#include <unistd.h>
+
+#include "engine/runtime/engine.h"
+#include "server/net/event_loop.h"
+
+namespace scoria {
+namespace {
+
+Connection& ConnectionOf(const uv_stream_t* stream) { return *static_cast<Connection*>(stream->data); }
+
+}  // namespace
+
+Connection::Connection(EventLoop& loop) : loop_(loop), input_(loop.server().buffered_input_bytes) {}
+
+Connection::~Connection() {
+  --loop_.server().connected_clients;
+  loop_.Remove(this);
+}
+
+void Connection::Start(EventLoop& loop, int socket, bool is_tcp) {
+  auto* self = new Connection(loop);
+  loop.Add(self);
+  self->session_.id = loop.server().next_client_id++;
+  self->session_.authenticated = loop.config().requirepass.empty();
+  self->last_active_ms_ = uv_now(loop.uv());
+  is_tcp ? uv_tcp_init(loop.uv(), &self->socket_.tcp) : uv_pipe_init(loop.uv(), &self->socket_.pipe, 0);
+  self->socket_.handle.data = self;
+  if ((is_tcp ? uv_tcp_open(&self->socket_.tcp, socket) : uv_pipe_open(&self->socket_.pipe, socket)) != 0) {
+    ::close(socket);
+    return self->Close();
+  }
+  if (is_tcp) {
+    uv_tcp_nodelay(&self->socket_.tcp, 1);
+    const int seconds = loop.config().tcp_keepalive_seconds;
+    if (seconds > 0) uv_tcp_keepalive(&self->socket_.tcp, 1, seconds);
+  }
+  self->UpdateReading();
+}
+
+std::function<void()> Connection::Resumer() {
+  return [this] { loop_.ResumeSoon(this); };
+}
+
+void Connection::OnRead(ssize_t size, const char* bytes) {
+  if (size == 0) return;
+  if (size < 0) {
+    // What has arrived still runs, as it would have in Redis.
+    input_ended_ = true;
+    output_failed_ |= size != UV_EOF;
+    return Settle();
+  }
+  last_active_ms_ = uv_now(loop_.uv());
+  Bump(loop_.counters().net_input_bytes, size);
+  const std::string_view arrived(bytes, size);
+  if (session_.close_after_reply) return;
+  if (wait_ == Wait::kNothing && input_.size() == 0) {
+    // The usual case: requests run straight from the loop's buffer.
+    const size_t used = RunRequests(arrived);
+    if (used < arrived.size()) input_.Append(arrived.substr(used));
+    AfterRequests();
+  } else {
+    input_.Append(arrived);
+    if (wait_ == Wait::kNothing) RunBuffered();
+  }
+  Settle();
+}
+
+void Connection::Resume() {
+  const Wait waited = std::exchange(wait_, Wait::kNothing);
+  is_out_of_memory_ = false;
+  if (is_closing_) return DeleteIfDone();
+  if (waited == Wait::kSpilledPiece) {
+    // Half a reply cannot be taken back.
+    if (!spilled_status_.ok()) return Close();
+    output_.bytes().append(spilled_piece_);
+    std::string().swap(spilled_piece_);
+    if (spilled_->is_drained()) {
+      output_.bytes().append(std::exchange(spilled_rest_, {}));
+      spilled_.reset();
+    }
+    output_.Hold(spilled_position_);
+    wait_ = Wait::kOutput;
+  } else if (waited == Wait::kJob && !job_->is_done()) {
+    wait_ = Wait::kJob;
+    job_->Advance(Resumer());
+  } else {
+    if (waited == Wait::kJob) EndJob();
+    if (wait_ == Wait::kNothing) RunBuffered();
+  }
+  Settle();
+}
+
+void Connection::OnAcknowledged() {
+  awaits_journal_ = false;
+  if (!is_closing_) Settle();
+}
+
+void Connection::Finish() {
+  session_.close_after_reply = true;
+  if (!is_closing_) Settle();
+}
+
+// Every event ends here: send what may go, and decide what to wait for next.
+void Connection::Settle() {
+  // A disk read is brief, and the replies so far can leave with the next ones in one system call.
+  if (wait_ != Wait::kColdKey || output_.size() > kOutputLimitBytes / 2) Send();
+  if (wait_ == Wait::kOutput && sending_.empty() && output_.size() < kOutputLimitBytes / 2) {
+    if (output_failed_) spilled_.reset();
+    if (spilled_) {
+      ReadSpilledPiece();
+    } else {
+      wait_ = Wait::kTurn;
+      loop_.ResumeSoon(this);
+    }
+  }
+  const bool has_no_more_requests = wait_ == Wait::kNothing && (input_ended_ || session_.close_after_reply);
+  if (has_no_more_requests && output_.size() == 0 && sending_.empty()) return Close();
+  UpdateReading();
+}
+
+void Connection::Send() {
+  if (!sending_.empty() || output_.size() == 0) return;
+  const std::string_view ready = output_.Release(loop_.acknowledged_position());
+  if (!ready.empty() && !output_failed_) {
+    Bump(loop_.counters().net_output_bytes, ready.size());
+    last_active_ms_ = uv_now(loop_.uv());
+    uv_buf_t buffer{const_cast<char*>(ready.data()), ready.size()};
+    const int sent = uv_try_write(stream(), &buffer, 1);
+    output_failed_ = sent < 0 && sent != UV_EAGAIN;
+    if (!output_failed_ && static_cast<size_t>(std::max(sent, 0)) < ready.size()) {
+      sending_ = ready.substr(std::max(sent, 0));
+      buffer = {sending_.data(), sending_.size()};
+      const auto on_written = [](uv_write_t* write, int status) {
+        Connection& self = ConnectionOf(write->handle);
+        std::string().swap(self.sending_);
+        self.output_failed_ |= status != 0;
+        if (!self.is_closing_) self.Settle();
+      };
+      output_failed_ = uv_write(&write_, stream(), &buffer, 1, on_written) != 0;
+      if (output_failed_) sending_.clear();
+    }
+  }
+  output_.DropReleased();
+  if (output_.size() == 0) {
+    loop_.TakeBackBuffer(output_.bytes());
+  } else if (sending_.empty() && !std::exchange(awaits_journal_, true)) {
+    loop_.AwaitJournal(this, output_.awaited_position());
+  }
+}
+
+void Connection::ReadSpilledPiece() {
+  wait_ = Wait::kSpilledPiece;
+  loop_.server().engine.RunOnWorker([this] {
+    spilled_status_ = spilled_->ReadNext(spilled_piece_);
+    loop_.ResumeSoon(this);
+  });
+}
+
+void Connection::UpdateReading() {
+  bool wanted = wait_ == Wait::kNothing || input_.size() < InputBuffer::kFreeBytes / 2;
+  // Many clients write a whole pipeline before they read anything, and would wait for ever if it were not taken.
+  if (wait_ == Wait::kOutput && !sending_.empty())
+    wanted |= loop_.server().buffered_input_bytes < loop_.input_budget_bytes() / 2;
+  wanted &= !input_ended_ && !is_out_of_memory_;
+  if (wanted == std::exchange(is_reading_, wanted)) return;
+  if (!wanted) {
+    uv_read_stop(stream());
+    return;
+  }
+  const auto lend_buffer = [](uv_handle_t* handle, size_t /*suggested*/, uv_buf_t* buffer) {
+    *buffer = static_cast<Connection*>(handle->data)->loop_.read_buffer();
+  };
+  const auto on_read = [](uv_stream_t* stream, ssize_t size, const uv_buf_t* buffer) {
+    ConnectionOf(stream).OnRead(size, buffer->base);
+  };
+  if (uv_read_start(stream(), lend_buffer, on_read) != 0) Close();
+}
+
+void Connection::CloseIfIdleSince(uint64_t time_ms) {
+  if (last_active_ms_ < time_ms && !is_resume_due() && !awaits_journal_) Close();
+}
+
+void Connection::Close() {
+  if (std::exchange(is_closing_, true)) return;
+  uv_close(&socket_.handle, [](uv_handle_t* handle) {
+    auto* self = static_cast<Connection*>(handle->data);
+    self->is_closed_ = true;
+    self->DeleteIfDone();
+  });
+}
+
+void Connection::DeleteIfDone() {
+  if (is_closed_ && !is_resume_due()) delete this;
+}
+
+}  // namespace scoria

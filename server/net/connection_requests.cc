@@ -1,0 +1,196 @@
+// The half of Connection that runs requests.
+
+#include "server/command/command_table.h"
+#include "server/net/connection.h"
+#include "server/net/event_loop.h"
+
+namespace scoria {
+namespace {
+
+constexpr int kRequestsInOneTurn = 256;
+constexpr int kPrefetchedRequests = 64;
+constexpr size_t kPrefetchedKeys = 128;
+// A command that has failed this often locks its keys one by one and keeps them, so it cannot starve.
+constexpr int kAttemptsOnLoop = 4;
+
+}  // namespace
+
+bool Connection::needs_password() const { return !session_.authenticated && !loop_.config().requirepass.empty(); }
+
+RequestLimits Connection::request_limits() const { return {!needs_password(), loop_.max_request_bytes()}; }
+
+void Connection::RunBuffered() {
+  input_.Consume(RunRequests(input_.view()));
+  AfterRequests();
+}
+
+// Returns how many bytes it has finished with.
+size_t Connection::RunRequests(std::string_view input) {
+  loop_.RefreshConfig();
+  if (output_.size() == 0) loop_.LendBuffer(output_.bytes());
+  awaited_request_bytes_ = 0;
+  size_t used = 0;
+  for (int count = 0; used < input.size() && !session_.close_after_reply; ++count) {
+    if (output_.size() + sending_.size() >= kOutputLimitBytes) {
+      wait_ = Wait::kOutput;
+      break;
+    }
+    if (count == kRequestsInOneTurn) {
+      wait_ = Wait::kTurn;
+      loop_.ResumeSoon(this);
+      break;
+    }
+    const RequestParser::Outcome outcome = parser_.Parse(input.substr(used), request_limits());
+    if (outcome == RequestParser::Outcome::kIncomplete) {
+      awaited_request_bytes_ = parser_.needed_bytes();
+      break;
+    }
+    if (outcome == RequestParser::Outcome::kError) {
+      Refuse(Status::Invalid(std::string(parser_.error())));
+      break;
+    }
+    const size_t size = parser_.consumed();
+    if (!parser_.words().empty() && !RunRequest(parser_.words(), input.substr(used + size))) break;
+    used += size;
+    prefetched_bytes_ -= std::min(prefetched_bytes_, size);
+  }
+  if (awaited_request_bytes_ == 0) parser_.Reset();
+  return used;
+}
+
+// What must wait until the rest of the input is in `input_`.
+void Connection::AfterRequests() {
+  if (job_command_ != nullptr) {
+    StartJob();
+  } else if (awaited_request_bytes_ > 0) {
+    // Whoever waits for room holds none, so those who hold it can finish. They may overdraw, as they cannot wait.
+    const size_t budget = loop_.input_budget_bytes();
+    const bool holds_room = input_.is_charged();
+    if (!input_.Reserve(awaited_request_bytes_, holds_room ? budget + budget / 2 : budget)) {
+      if (holds_room) {
+        Refuse({Error::kTooLarge, "too many large requests are arriving at once for the memory that maxmemory allows"});
+      } else {
+        is_out_of_memory_ = true;
+        wait_ = Wait::kTurn;
+        loop_.ResumeLater(this);
+      }
+    }
+  }
+  output_.Hold(std::exchange(unheld_position_, 0));
+}
+
+// Returns false if the request has to be tried again, after a wait.
+bool Connection::RunRequest(Args words, std::string_view following) {
+  ReplyWriter reply(output_.bytes(), session_.protocol);
+  const Result<const Command*> found = FindCommand(words, loop_.server().commands, needs_password());
+  if (!found.ok()) {
+    Answered(AnswerWithError(found.status(), {}, reply));
+  } else if (const Command& command = **found; command.control != nullptr) {
+    Answered(RunControlCommand(command, words, {session_, loop_.server()}, reply));
+    loop_.RefreshConfig();
+  } else {
+    return AttemptOnLoop(command, words, following, reply);
+  }
+  return true;
+}
+
+bool Connection::AttemptOnLoop(const Command& command, Args words, std::string_view following, ReplyWriter& reply) {
+  Transaction& txn = loop_.transaction();
+  const Result<Answer> answer = AttemptDataCommand(command, words, session_.database, Pace::kLoop, txn, reply);
+  if (answer.ok()) [[likely]] {
+    Answered(*answer);
+    return true;
+  }
+  const Error error = answer.status().error();
+  if (error == Error::kThrottled) {
+    wait_ = Wait::kTurn;
+    loop_.ResumeLater(this);
+    return false;
+  }
+  // Waiting for one key is fair as it is, and on the slow path a hot key would be held for far longer.
+  const bool awaits_only_key =
+      error == Error::kKeyBusy && command.keys.first == command.keys.last && command.keys.count_at == 0;
+  if (!awaits_only_key) ++failed_attempts_;
+  if (error == Error::kNeedsWorker || error == Error::kRestart || failed_attempts_ >= kAttemptsOnLoop) {
+    job_command_ = &command;
+    wait_ = Wait::kJob;
+  } else {
+    wait_ = error == Error::kKeyCold ? Wait::kColdKey : Wait::kKey;
+    txn.AwaitBusyKey(Resumer());
+  }
+  if (error == Error::kKeyCold) Prefetch(words, following);
+  return false;
+}
+
+// One cold key suggests more. Those of this request and of the next few are read side by side.
+void Connection::Prefetch(Args words, std::string_view following) {
+  const CommandTable& commands = loop_.server().commands;
+  std::vector<std::string_view> keys;
+  const auto prefetch = [&](Args request) {
+    const Result<const Command*> command = commands.Find(request);
+    if (!command.ok() || (*command)->run == nullptr) return false;
+    keys.clear();
+    AppendKeys(**command, request, keys);
+    if (keys.size() > kPrefetchedKeys) return false;
+    for (const std::string_view key : keys) loop_.transaction().Prefetch(session_.database, key);
+    return true;
+  };
+  const size_t own_size = parser_.consumed();
+  if (prefetched_bytes_ == 0) {
+    prefetched_bytes_ = own_size;
+    if (words.size() > 2 && !prefetch(words)) return;
+  } else if (prefetched_bytes_ > own_size) {
+    return;
+  }
+  RequestParser parser;
+  for (int count = 0; count < kPrefetchedRequests && !following.empty(); ++count) {
+    if (parser.Parse(following.substr(0, InputBuffer::kFreeBytes), request_limits()) !=
+        RequestParser::Outcome::kComplete)
+      return;
+    if (parser.words().empty() || !prefetch(parser.words())) return;
+    prefetched_bytes_ += parser.consumed();
+    following.remove_prefix(parser.consumed());
+  }
+}
+
+void Connection::StartJob() {
+  // The words may have pointed into the loop's buffer.
+  input_.Pin();
+  parser_.Parse(input_.view(), {});
+  job_ = std::make_unique<Job>(loop_.server().engine, *std::exchange(job_command_, nullptr), parser_.words(), session_);
+  job_->Advance(Resumer());
+}
+
+void Connection::EndJob() {
+  Answered(job_->answer());
+  spilled_ = job_->TakeSpilled();
+  if (spilled_) {
+    spilled_position_ = std::exchange(unheld_position_, 0);
+    spilled_rest_ = std::move(job_->reply_rest());
+    wait_ = Wait::kOutput;
+  } else {
+    output_.bytes().append(job_->reply_rest());
+  }
+  job_.reset();
+  prefetched_bytes_ -= std::min(prefetched_bytes_, parser_.consumed());
+  input_.Consume(parser_.consumed());
+  input_.Unpin();
+  parser_.Reset();
+}
+
+void Connection::Answered(const Answer& answer) {
+  failed_attempts_ = 0;
+  unheld_position_ = std::max(unheld_position_, answer.position);
+  Bump(loop_.counters().commands, 1);
+  if (answer.is_error) Bump(loop_.counters().error_replies, 1);
+}
+
+// For input after which the next request cannot be found.
+void Connection::Refuse(const Status& status) {
+  ReplyWriter reply(output_.bytes(), session_.protocol);
+  AnswerWithError(status, {}, reply);
+  Bump(loop_.counters().error_replies, 1);
+  session_.close_after_reply = true;
+}
+
+}  // namespace scoria

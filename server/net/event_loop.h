@@ -1,0 +1,107 @@
+#pragma once
+
+#include <uv.h>
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <unordered_set>
+#include <vector>
+
+#include "engine/runtime/acknowledgements.h"
+#include "engine/txn/transaction.h"
+#include "server/command/server_state.h"
+
+namespace scoria {
+
+class Connection;
+
+// For a counter that only one thread writes.
+inline void Bump(std::atomic<uint64_t>& counter, uint64_t amount) {
+  counter.store(counter.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+}
+
+// A thread that serves connections, and never waits for the disk, a key or a long command.
+// Threading: methods belong to that thread unless they say otherwise.
+class EventLoop {
+ public:
+  EventLoop(ServerState& server, int index);
+  // Waits for the thread, after Stop.
+  ~EventLoop();
+
+  // Any thread may call these three.
+  void Adopt(int socket, bool is_tcp);
+  // Lets connections send their last replies, briefly, then closes them.
+  void Stop();
+  void ResumeSoon(Connection* connection);
+
+  // In about a millisecond.
+  void ResumeLater(Connection* connection);
+  void AwaitJournal(Connection* connection, uint64_t position);
+  uint64_t acknowledged_position() const { return acknowledgements_.position(); }
+
+  void Add(Connection* connection) { connections_.insert(connection); }
+  void Remove(Connection* connection);
+
+  uv_loop_t* uv() { return &uv_; }
+  ServerState& server() const { return server_; }
+  LoopCounters& counters() const { return counters_; }
+  Transaction& transaction() { return transaction_; }
+
+  void RefreshConfig();
+  const Config& config() const { return *config_; }
+  size_t max_request_bytes() const { return std::min(config_->maxmemory_bytes / 8, size_t{1} << 30); }
+  // For the large requests of all connections together.
+  size_t input_budget_bytes() const { return config_->maxmemory_bytes / 4; }
+
+  // Connections share buffers, so that idle ones hold none.
+  uv_buf_t read_buffer() { return {read_buffer_.data(), read_buffer_.size()}; }
+  void LendBuffer(std::string& empty);
+  void TakeBackBuffer(std::string& empty);
+
+ private:
+  struct JournalWaiter {
+    Connection* connection;
+    uint64_t position;
+  };
+
+  void Post(std::function<void()> task);
+  void RunPosted();
+  void BeforeWaiting();
+  void ReleaseReplies();
+  void EverySecond();
+  void ForEachConnection(const std::function<void(Connection&)>& action);
+
+  ServerState& server_;
+  LoopCounters& counters_;
+  uv_loop_t uv_{};
+  uv_async_t wake_{};
+  uv_prepare_t before_waiting_{};
+  uv_timer_t later_{};
+  uv_timer_t every_second_{};
+
+  std::mutex posted_mutex_;
+  std::vector<std::function<void()>> posted_;
+  std::atomic<int> threads_posting_{0};
+  std::vector<std::function<void()>> running_;
+
+  std::shared_ptr<const Config> config_;
+  uint64_t config_version_ = 0;
+  Transaction transaction_;
+  Acknowledgements acknowledgements_;
+
+  std::unordered_set<Connection*> connections_;
+  std::vector<JournalWaiter> journal_waiters_;
+  std::vector<JournalWaiter> released_;
+  std::vector<Connection*> to_resume_later_;
+  std::vector<std::string> spare_buffers_;
+  std::array<char, 64 << 10> read_buffer_;
+  bool is_stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace scoria
