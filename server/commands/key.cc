@@ -20,6 +20,16 @@ std::string_view TypeName(ValueType type) {
       return "string";
     case ValueType::kList:
       return "list";
+    case ValueType::kSet:
+      return "set";
+    case ValueType::kSortedSet:
+      return "zset";
+    case ValueType::kStream:
+      return "stream";
+    case ValueType::kBloom:
+      return "MBbloom--";
+    case ValueType::kCuckoo:
+      return "MBbloomCF";
     case ValueType::kHash:
       return "hash";
   }

@@ -14,7 +14,9 @@ MakeCommand Form(const std::string& names, std::vector<MakeWord> arguments) {
 }
 
 std::vector<Family> AllFamilies() {
-  return {ConnectionFamily(), KeyFamily(), ExpiryFamily(), StringFamily(), HashFamily(), ListFamily()};
+  return {ConnectionFamily(), KeyFamily(),       ExpiryFamily(), StringFamily(), HashFamily(),   ListFamily(),
+          SetFamily(),        SortedSetFamily(), GeoFamily(),    StreamFamily(), BitmapFamily(), HyperLogLogFamily(),
+          HashExpiryFamily(), SortFamily(),      LcsFamily(),    ObjectFamily()};
 }
 
 }  // namespace scoria::differential

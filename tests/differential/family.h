@@ -43,6 +43,16 @@ Family ExpiryFamily();
 Family StringFamily();
 Family HashFamily();
 Family ListFamily();
+Family SetFamily();
+Family SortedSetFamily();
+Family GeoFamily();
+Family StreamFamily();
+Family BitmapFamily();
+Family HyperLogLogFamily();
+Family HashExpiryFamily();
+Family SortFamily();
+Family LcsFamily();
+Family ObjectFamily();
 
 std::vector<Family> AllFamilies();
 

@@ -1,0 +1,7 @@
+#include "tests/differential/family.h"
+
+namespace scoria::differential {
+
+Family LcsFamily() { return {}; }
+
+}  // namespace scoria::differential
