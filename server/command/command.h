@@ -63,6 +63,7 @@ struct Command {
   // One sentence, and the cost, for COMMAND DOCS and the manual.
   std::string_view summary;
   std::string_view cost;
+  std::string_view difference;  // From Redis, for the manual. Empty if there is none.
 };
 
 // A table of commands, under Redis's name for their group.
