@@ -65,7 +65,8 @@ Status SegmentPool::Supply() {
   }
   // As many as were just used will probably be used again, and no more are kept.
   const uint64_t keep_through = wanted_ + (first_needed > oldest_ ? first_needed - oldest_ : 0);
-  while (!task_.stopping() && (oldest_ < first_needed || last_ready_ < wanted_)) {
+  // A fast writer could keep this loop creating for ever, so newly retired segments start it afresh.
+  while (!task_.stopping() && first_needed == first_needed_ && (oldest_ < first_needed || last_ready_ < wanted_)) {
     if (oldest_ >= first_needed) {
       SCORIA_TRY(Create(last_ready_ + 1));
     } else if (last_ready_ >= keep_through) {

@@ -22,7 +22,8 @@ Status SegmentWriter::Start(uint64_t segment, uint64_t position) {
 Status SegmentWriter::Write(std::string_view bytes, int64_t time_ms) {
   do {
     if (segment_bytes_ - offset_ <= encoding::kFrameHeaderBytes) {
-      SCORIA_TRY(Sync());
+      // Recovery would stop at a last frame that was lost, even an empty one, and miss the next segment.
+      SCORIA_TRY(Sync(/*even_empty_frames=*/true));
       file_.DropCachedPages();
       SCORIA_TRY(OpenSegment(segment_ + 1));
     }
@@ -43,11 +44,11 @@ Status SegmentWriter::Write(std::string_view bytes, int64_t time_ms) {
   return Status::Ok();
 }
 
-Status SegmentWriter::Sync() {
+Status SegmentWriter::Sync(bool even_empty_frames) {
   const std::lock_guard lock(sync_mutex_);
   SCORIA_TRY(sync_failure_);
   const uint64_t position = written_;
-  if (position == synced_) return Status::Ok();
+  if (position == synced_ && !even_empty_frames) return Status::Ok();
   sync_failure_ = file_.SyncData();
   SCORIA_TRY(sync_failure_);
   synced_ = position;

@@ -21,7 +21,7 @@ class SegmentWriter {
   Status Start(uint64_t segment, uint64_t position);
   // With no bytes, writes a frame that only notes how far the journal is synced.
   Status Write(std::string_view bytes, int64_t time_ms);
-  Status Sync();
+  Status Sync(bool even_empty_frames = false);
 
   uint64_t segment() const { return segment_; }
   size_t offset() const { return offset_; }
