@@ -11,7 +11,7 @@ namespace scoria::encoding {
 // The value of a key's header row.
 //   | flags | deadline, deadline - filed | collection id | part count, part sizes | parts 1..n | part 0 |
 // The low four bits of `flags` are the type. Bits 4, 5 and 6 say which of the next three fields are present.
-// Deadlines and the id are varints, the part count is one byte and each part's size is three. Part 0 takes the rest.
+// Deadlines and the id are varints, the part count is one byte and each part's size is four. Part 0 takes the rest.
 // Example: a list with deadline 1000, filed under 990, with collection id 7 is 32 | e8 07 0a | 07 | part 0.
 struct Header {
   ValueType type = ValueType::kNone;
@@ -28,7 +28,7 @@ SmallBytes EncodeHeader(const Header& header);
 // Returns the number of bytes that it took.
 size_t DecodeHeader(std::string_view row, Header* header);
 
-inline constexpr size_t kPartSizeBytes = 3;
+inline constexpr size_t kPartSizeBytes = 4;
 inline constexpr int kMaxParts = 8;
 
 // Where the size of part `index`, which is not 0, stands in a body that has a part table.

@@ -104,6 +104,8 @@ class Collection : public RefCounted {
   // The open transaction made it, and whether it has committed some of its rows ahead of the rest.
   bool is_new = false;
   bool is_unfinished = false;
+  // A scan's visitor may read this value too, but caching what it reads would end the life of the scan's Range.
+  uint16_t visits_under_way = 0;
   size_t drafted_bytes = 0;
 
  private:

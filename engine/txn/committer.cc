@@ -68,7 +68,7 @@ Status Committer::CommitPiece(Collection& rows) {
   if (!rows.is_unfinished) AddDeadId(rows.id(), encoding::kUnfinishedCollection, true, record);
   SCORIA_TRY(Publish(record, /*is_whole_transaction=*/false));
   rows.is_unfinished = true;
-  txn_.state_->staged_bytes -= drafted_bytes;
+  txn_.state_->staged_bytes -= std::min(txn_.state_->staged_bytes, drafted_bytes);
   // The cache does not count these rows before the header leads to them, so only the dirty ones may stay.
   Core& core = txn_.core();
   rows.Evict(8 * drafted_bytes, core.stored_position);

@@ -97,6 +97,10 @@ void Key::MoveTo(Key& target) {
 }
 
 Status Key::CopyTo(Key& target) {
+  if (!exists()) {
+    target.Delete();
+    return Status::Ok();
+  }
   target.DropRows();
   encoding::Header header = header_;
   header.filed_ms = target.FiledFor(header.deadline_ms);

@@ -35,7 +35,10 @@ std::string_view Part::packed() const {
 }
 
 void Part::SplicePacked(size_t offset, size_t removed, std::string_view inserted) {
-  txn().state_->staged_bytes += inserted.size();
+  // All of a tree's elements pass through its packed ends, so what leaves them must stop counting.
+  size_t& staged = txn().state_->staged_bytes;
+  staged += inserted.size();
+  staged -= std::min(staged, removed);
   if (id_.index != 0) return SpliceInTable(offset, removed, inserted);
   key_->SpliceBody(packed().data() - key_->body().data() + offset, removed, inserted);
 }
@@ -65,7 +68,9 @@ bool Part::AllRowsCached(std::optional<uint64_t> row_count) const {
   return rows.live_rows(id_) == row_count || rows.id() >= txn().core().first_unstored_id;
 }
 
-bool Part::MayFill(size_t bytes) const { return (txn().state_->filled_bytes += bytes + kWorkForRow) <= kMaxFillBytes; }
+bool Part::MayFill(size_t bytes) const {
+  return key_->rows_->visits_under_way == 0 && (txn().state_->filled_bytes += bytes + kWorkForRow) <= kMaxFillBytes;
+}
 
 Result<BlobRef> Part::Read(RowId id, std::optional<uint64_t> row_count) {
   if (!key_->rows_) return BlobRef();
@@ -110,6 +115,12 @@ Status Part::Scan(uint64_t first, uint64_t end, std::optional<uint64_t> row_coun
     SCORIA_TRY(stored->Seek(encoding::ElementKey(rows.id(), id_.index, {first}).Joined()));
   }
 
+  const auto visit_row = [&](RowId id, std::string_view value) {
+    ++rows.visits_under_way;
+    Result<bool> go_on = visit(id, value);
+    --rows.visits_under_way;
+    return go_on;
+  };
   // The cache is the truth for the rows that it has. Those that it lacks are added once the walk over it is done.
   std::vector<std::tuple<uint64_t, std::string, BlobRef>> missing;
   Collection::Range cached = rows.Between(id_, first, end);
@@ -120,7 +131,7 @@ Status Part::Scan(uint64_t first, uint64_t end, std::optional<uint64_t> row_coun
       if (MayFill(stored->key().size() + stored->value().size())) {
         missing.emplace_back(stored_id.number, stored_id.name, Blob::Copy(stored->value()));
       }
-      SCORIA_ASSIGN(go_on, visit(stored_id, stored->value()));
+      SCORIA_ASSIGN(go_on, visit_row(stored_id, stored->value()));
       if (go_on) SCORIA_TRY(stored->Next());
       continue;
     }
@@ -131,7 +142,7 @@ Status Part::Scan(uint64_t first, uint64_t end, std::optional<uint64_t> row_coun
     SCORIA_TRY(txn().Spend(kWorkForRow / 2 + row.name_size + (row.value() ? row.value()->size() : 0)));
     if (!row.value()) continue;
     row.was_used = true;
-    SCORIA_ASSIGN(go_on, visit(row.id(), row.value()->view()));
+    SCORIA_ASSIGN(go_on, visit_row(row.id(), row.value()->view()));
   }
   for (auto& [number, name, value] : missing) rows.AddKnown(id_, {number, name}, std::move(value));
   return Status::Ok();
