@@ -1,0 +1,1 @@
+scoria_test(engine_tests scoria_engine scoria_structures scoria_harness scoria_proto)
