@@ -5,6 +5,7 @@ scoria_library(scoria_dirty dirty PUBLIC scoria_store)
 scoria_library(scoria_cache cache PUBLIC scoria_dirty scoria_encoding_journal absl::flat_hash_set absl::btree)
 scoria_library(scoria_txn txn PUBLIC scoria_cache scoria_journal absl::flat_hash_map)
 scoria_library(scoria_structures structures PUBLIC scoria_txn PRIVATE scoria_encoding_structures)
-scoria_library(scoria_types types PUBLIC scoria_structures scoria_encoding_values fmt::fmt absl::strings)
+scoria_library(scoria_types types PUBLIC scoria_structures scoria_encoding_values fmt::fmt absl::strings
+  PRIVATE FastFloat::fast_float)
 scoria_library(scoria_upkeep upkeep PUBLIC scoria_txn)
 scoria_library(scoria_engine runtime PUBLIC scoria_upkeep)

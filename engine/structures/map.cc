@@ -40,6 +40,13 @@ std::optional<PackedElement> FindPacked(std::string_view elements, std::string_v
   return std::nullopt;
 }
 
+std::string_view ElementsAfter(std::string_view elements, std::string_view name, Map::Precedes precedes) {
+  for (std::string_view rest = elements; !rest.empty() && !precedes(name, TakeSized(rest)); elements = rest) {
+    TakeSized(rest);
+  }
+  return elements;
+}
+
 Status VisitPacked(std::string_view elements, Map::Visitor visit) {
   while (!elements.empty()) {
     const std::string_view name = TakeSized(elements);
@@ -76,7 +83,7 @@ Result<std::optional<std::string_view>> Map::Get(std::string_view name) {
   return last_read_->view();
 }
 
-Result<bool> Map::Put(std::string_view name, std::string_view value) {
+Result<bool> Map::Put(std::string_view name, std::string_view value, const Precedes* precedes) {
   const MapTop top = DecodeMapTop(part_.packed());
   if (top.is_packed) {
     SCORIA_TRY(part_.txn().Spend(64 + 8 * top.size + name.size() + value.size()));
@@ -90,8 +97,9 @@ Result<bool> Map::Put(std::string_view name, std::string_view value) {
       if (old) {
         part_.SplicePacked(old->sized_value.data() - part_.packed().data(), old->sized_value.size(), encoded);
       } else {
+        const size_t bytes_after = precedes == nullptr ? 0 : ElementsAfter(top.elements, name, *precedes).size();
         SetSize(top.size + 1, /*packed=*/true);
-        part_.SplicePacked(part_.packed().size(), 0, encoded);
+        part_.SplicePacked(part_.packed().size() - bytes_after, 0, encoded);
       }
       return !old;
     }
@@ -119,6 +127,26 @@ Result<bool> Map::Erase(std::string_view name) {
   }
   SetSize(top.size - 1, top.is_packed);
   return true;
+}
+
+Status Map::Add(std::string_view name, std::string_view value) {
+  const MapTop top = DecodeMapTop(part_.packed());
+  if (top.is_packed) return Put(name, value).status();
+  SCORIA_TRY(part_.Add({part_.Hash(name), name}, value));
+  SetSize(top.size + 1, /*packed=*/false);
+  return Status::Ok();
+}
+
+Status Map::Replace(std::string_view name, std::string_view value) {
+  return is_packed() ? Put(name, value).status() : part_.Replace({part_.Hash(name), name}, value);
+}
+
+Status Map::Remove(std::string_view name) {
+  const MapTop top = DecodeMapTop(part_.packed());
+  if (top.is_packed) return Erase(name).status();
+  SCORIA_TRY(part_.Erase({part_.Hash(name), name}));
+  SetSize(top.size - 1, /*packed=*/false);
+  return Status::Ok();
 }
 
 Status Map::ForEach(Visitor visit) { return Scan(0, UINT64_MAX, visit).status(); }

@@ -16,6 +16,7 @@ namespace scoria {
 class Map {
  public:
   using Visitor = absl::FunctionRef<Status(std::string_view name, std::string_view value)>;
+  using Precedes = absl::FunctionRef<bool(std::string_view name, std::string_view other)>;
 
   explicit Map(Key& key, int part = 0);
 
@@ -24,9 +25,21 @@ class Map {
 
   Result<std::optional<std::string_view>> Get(std::string_view name);
   // Returns whether the name is new.
-  Result<bool> Put(std::string_view name, std::string_view value);
+  Result<bool> Put(std::string_view name, std::string_view value) { return Put(name, value, nullptr); }
+  // As Put, but while the map is packed a new name goes before the first one that it `precedes`.
+  Result<bool> PutInOrder(std::string_view name, std::string_view value, Precedes precedes) {
+    return Put(name, value, &precedes);
+  }
   // Returns whether the name was there.
   Result<bool> Erase(std::string_view name);
+
+  // For a caller who knows whether the name is there, these three save looking. Only Add is for a new name.
+  Status Add(std::string_view name, std::string_view value);
+  Status Replace(std::string_view name, std::string_view value);
+  Status Remove(std::string_view name);
+
+  // Gives each element of a packed map, and each one to come, a row of its own.
+  Status Unpack();
 
   Status ForEach(Visitor visit);
   // Visits about `count` elements from `cursor` on, or all of a packed map. Returns the next cursor, or 0 at the end.
@@ -37,7 +50,7 @@ class Map {
   Status VisitSample(uint64_t count, Visitor visit);
 
  private:
-  Status Unpack();
+  Result<bool> Put(std::string_view name, std::string_view value, const Precedes* precedes);
   void SetSize(uint64_t size, bool packed);
 
   Part part_;

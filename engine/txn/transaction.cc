@@ -136,6 +136,11 @@ Status Transaction::Stage(size_t bytes) {
                                 " bytes of keys and changes at once, the limit that maxmemory sets"};
 }
 
+size_t Transaction::StagingRoom() const {
+  const size_t limit = core_.max_transaction_bytes.load(std::memory_order_relaxed);
+  return limit - std::min(limit, state_->staged_bytes);
+}
+
 void Transaction::DependOn(uint64_t position) { state_->depends_on = std::max(state_->depends_on, position); }
 
 Database& Transaction::DatabaseAt(int index) {

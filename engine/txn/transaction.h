@@ -50,6 +50,8 @@ class Transaction {
     return work_left_ < 0 ? Error::kNeedsWorker : Error::kNone;
   }
   Status RequireWorker() const { return pace_ == Pace::kLoop ? Error::kNeedsWorker : Error::kNone; }
+  // How many more bytes may be staged before the transaction is refused as too large.
+  size_t StagingRoom() const;
 
   // All three take constant time. KeyCount includes keys that have expired and await deletion.
   int64_t KeyCount();

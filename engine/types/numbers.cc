@@ -1,5 +1,7 @@
 #include "engine/types/numbers.h"
 
+#include <fast_float/fast_float.h>
+
 #include <cctype>
 #include <cerrno>
 #include <charconv>
@@ -11,6 +13,28 @@ namespace scoria {
 namespace {
 
 using LongDoubleBuffer = std::array<char, kMaxLongDoubleChars + 1>;
+
+// Leaves whatever is unusual to strtod: a plus sign, hexadecimal, and numbers at the limits of the type.
+std::optional<double> ParseOrdinaryDouble(std::string_view text) {
+  double value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = fast_float::from_chars(text.data(), end, value);
+  if (error != std::errc() || stop != end || !(std::isnormal(value) || text == "0")) return std::nullopt;
+  return value;
+}
+
+// `text` is followed by a zero byte.
+template <typename Float>
+std::optional<Float> ParseStrictly(std::string_view text, Float (*convert)(const char*, char**)) {
+  if (text.empty() || std::isspace(static_cast<unsigned char>(text.front())) != 0) return std::nullopt;
+  char* stop = nullptr;
+  errno = 0;
+  const Float value = convert(text.data(), &stop);
+  // A subnormal number sets ERANGE too, and is accepted.
+  const bool out_of_range = errno == ERANGE && (std::isinf(value) || value == 0);
+  if (stop != text.data() + text.size() || out_of_range || std::isnan(value)) return std::nullopt;
+  return value;
+}
 
 }  // namespace
 
@@ -28,19 +52,25 @@ IntegerText::IntegerText(int64_t value) {
   size_ = std::to_chars(digits_.data(), digits_.data() + digits_.size(), value).ptr - digits_.data();
 }
 
+std::optional<double> ParseDouble(std::string_view text) {
+  if (const std::optional<double> value = ParseOrdinaryDouble(text)) return value;
+  return ParseStrictly(std::string(text), std::strtod);
+}
+
+std::optional<double> ParseDoubleLoosely(std::string_view text) {
+  if (const std::optional<double> value = ParseOrdinaryDouble(text)) return value;
+  const std::string terminated(text);
+  char* stop = nullptr;
+  const double value = std::strtod(terminated.c_str(), &stop);
+  if (*stop != '\0' || std::isnan(value)) return std::nullopt;
+  return value;
+}
+
 std::optional<long double> ParseLongDouble(std::string_view text) {
-  if (text.empty() || text.size() > kMaxLongDoubleChars) return std::nullopt;
-  if (std::isspace(static_cast<unsigned char>(text.front())) != 0) return std::nullopt;
+  if (text.size() > kMaxLongDoubleChars) return std::nullopt;
   LongDoubleBuffer terminated;
   terminated[text.copy(terminated.data(), text.size())] = '\0';
-
-  char* stop = nullptr;
-  errno = 0;
-  const long double value = std::strtold(terminated.data(), &stop);
-  // A subnormal number sets ERANGE too, and is accepted.
-  const bool out_of_range = errno == ERANGE && (std::isinf(value) || value == 0);
-  if (stop != terminated.data() + text.size() || out_of_range || std::isnan(value)) return std::nullopt;
-  return value;
+  return ParseStrictly({terminated.data(), text.size()}, std::strtold);
 }
 
 std::string FormatLongDouble(long double value) {

@@ -32,6 +32,12 @@ class IntegerText {
   size_t size_;
 };
 
+// Takes all that strtod does, but for leading spaces, NaN, and numbers too large or too small to hold.
+std::optional<double> ParseDouble(std::string_view text);
+// As Redis reads the ends of a range of scores: all that strtod takes up to the first zero byte, but for NaN. No text
+// at all is 0.
+std::optional<double> ParseDoubleLoosely(std::string_view text);
+
 // Takes all that strtold does, but for leading spaces, NaN, and numbers too large or too small to hold.
 std::optional<long double> ParseLongDouble(std::string_view text);
 // Writes a finite number with no exponent, rounded to 17 decimals, less its trailing zeros.

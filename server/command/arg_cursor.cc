@@ -41,6 +41,12 @@ int64_t ArgCursor::IntegerIn(int64_t min, int64_t max, std::string_view complain
   return 0;
 }
 
+double ArgCursor::Double(std::string_view complaint) {
+  const std::optional<double> value = ParseDouble(String());
+  if (!value) Fail(complaint.empty() ? Error::kNotFloat : Status::Invalid(std::string(complaint)));
+  return value.value_or(0);
+}
+
 long double ArgCursor::LongDouble() {
   const std::optional<long double> value = ParseLongDouble(String());
   if (!value) Fail(Error::kNotFloat);

@@ -30,6 +30,8 @@ class ArgCursor {
   int64_t Integer();
   // Any other word, a number or not, is refused with `complaint`. Without one, the usual messages apply.
   int64_t IntegerIn(int64_t min, int64_t max, std::string_view complaint = {});
+  // A word that is no number is refused with `complaint`, or the usual message.
+  double Double(std::string_view complaint = {});
   long double LongDouble();
   // Takes the next word if it is `keyword`, as IsKeyword judges.
   bool Take(std::string_view keyword);

@@ -4,12 +4,22 @@
 #include <array>
 #include <charconv>
 
+#include "engine/types/double_text.h"
+
 namespace scoria {
 namespace {
 
 constexpr size_t kSpillAboveBytes = 256 << 10;
 
 }  // namespace
+
+void ReplyWriter::Double(double value) {
+  const DoubleText text(value);
+  if (protocol_ != 3) return Bulk(text.view());
+  out_.push_back(',');
+  BulkPiece(text.view());
+  EndBulk();
+}
 
 void ReplyWriter::Bulk(std::string_view bytes) {
   BeginBulk(bytes.size());

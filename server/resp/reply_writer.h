@@ -28,6 +28,7 @@ class ReplyWriter {
   // `text` starts with its code, such as ERR. Line breaks in it become spaces.
   void Error(std::string_view text) { Line('-', text); }
   void Integer(int64_t value) { Number(':', value); }
+  void Double(double value);
   void Bulk(std::string_view bytes);
   void Verbatim(std::string_view text);
   void Null() { out_.append(protocol_ == 3 ? "_\r\n" : "$-1\r\n"); }
