@@ -5,8 +5,8 @@
 #include <string>
 
 #include "encoding/structures/map_top.h"
+#include "engine/base/random.h"
 #include "engine/txn/transaction.h"
-#include "engine/txn/uniform_pick.h"
 
 namespace scoria {
 namespace {
@@ -21,7 +21,7 @@ constexpr uint64_t kMaxPackedSize = 512;
 constexpr size_t kShortBytes = 64;
 constexpr size_t kMaxPackedBytes = 4096;
 // A larger sample is drawn in one pass, which needs no memory.
-constexpr uint64_t kMaxPickedOneByOne = 10'000;
+constexpr uint64_t kMaxPickedOneByOne = 100'000;
 
 struct PackedElement {
   std::string_view whole;
@@ -184,15 +184,10 @@ Status Map::VisitRandom(Visitor visit) {
     SCORIA_TRY(part_.txn().Spend(32 + 8 * top.size + name.size() + value.size()));
     return visit(name, value);
   }
-  // Two tries in three fail, so this many in a row cannot unless rows have been lost.
+  // At least one try in twelve works, so this many in a row cannot fail unless rows have been lost.
   for (int tries = 0; tries < 1000; ++tries) {
-    UniformPick pick(top.size);
-    bool found = false;
-    SCORIA_TRY(part_.Scan(pick.first, pick.end, top.size, [&](RowId id, std::string_view value) -> Result<bool> {
-      found = pick.rows_before-- == 0;
-      if (found) SCORIA_TRY(visit(id.name, value));
-      return !found;
-    }));
+    SCORIA_ASSIGN(const bool found,
+                  part_.TryRandom(top.size, [&](RowId id, std::string_view value) { return visit(id.name, value); }));
     if (found) return Status::Ok();
   }
   return {Error::kDamaged, "a map has fewer rows than its size says"};

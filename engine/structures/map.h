@@ -22,6 +22,8 @@ class Map {
 
   uint64_t size() const;
   bool is_packed() const;
+  // Whether the cache holds so many more deleted rows than live ones that scans and picks are slow.
+  bool is_littered() const { return part_.cached_rows() > 8 * size() + 1024; }
 
   Result<std::optional<std::string_view>> Get(std::string_view name);
   // Returns whether the name is new.

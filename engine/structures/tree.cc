@@ -8,7 +8,7 @@
 namespace scoria {
 
 using encoding::ElementsSize;
-using encoding::TakeSized;
+using encoding::TakeElement;
 
 // A tree's top and its two packed ends, for the length of one operation. A short tree is all front.
 class Tree::Editor {
@@ -21,6 +21,36 @@ class Tree::Editor {
   uint64_t back_rank() const { return top_.front_count + top_.middle_count; }
   std::string_view Elements(End end) const { return tree_.part_.packed().substr(Offset(end), Size(end)); }
   TreeMiddle Middle() { return {tree_.part_, top_, Offset(kBack) + top_.back_bytes, tree_.order_, tree_.shape_}; }
+
+  struct Spot {
+    End end;
+    ElementPlace place;
+  };
+
+  // Where `bound` belongs in a sorted tree, unless that is for the middle to say.
+  std::optional<Spot> FindInEnds(std::string_view bound) {
+    if (std::string_view back = Elements(kBack); !back.empty() && !SortsBefore(bound, TakeElement(back))) {
+      return Spot{kBack, FindBound(Elements(kBack), bound)};
+    }
+    if (top_.middle_count > 0 && Middle().SurelyStartsBefore(bound)) return std::nullopt;
+    const ElementPlace place = FindBound(Elements(kFront), bound);
+    if (place.index == top_.front_count && top_.middle_count > 0) return std::nullopt;
+    return Spot{kFront, place};
+  }
+
+  void InsertAt(Spot spot, std::string_view sized) {
+    Splice(spot.end, spot.place.offset, 0, sized);
+    ++Count(spot.end);
+  }
+
+  // Returns whether `element` was there.
+  bool EraseAt(Spot spot, std::string_view element) {
+    const size_t removed = SizeIfFirst(Elements(spot.end).substr(spot.place.offset), element);
+    if (removed == 0) return false;
+    Splice(spot.end, spot.place.offset, removed, {});
+    --Count(spot.end);
+    return true;
+  }
 
   // Puts `sized`, which is one element or nothing, in place of `count` elements of an end.
   void Edit(End end, uint64_t index, uint64_t count, std::string_view sized) {
@@ -36,7 +66,7 @@ class Tree::Editor {
   Status Finish() {
     const size_t leaf_bytes = tree_.shape_.leaf_bytes;
     const size_t max_end_bytes = leaf_bytes + leaf_bytes / 2;
-    if (top_.height == 0 && top_.front_bytes > max_end_bytes) {
+    if (top_.height == 0 && top_.front_bytes > std::max(max_end_bytes, tree_.shape_.short_bytes)) {
       const ElementPlace kept = KeptAtFront();
       top_ = {.height = 1,
               .front_count = kept.index,
@@ -45,7 +75,7 @@ class Tree::Editor {
               .back_bytes = top_.front_bytes - kept.offset};
       SCORIA_TRY(Spill(kBack));
     }
-    if (top_.front_bytes > max_end_bytes) SCORIA_TRY(Spill(kFront));
+    if (top_.height > 0 && top_.front_bytes > max_end_bytes) SCORIA_TRY(Spill(kFront));
     if (top_.back_bytes > max_end_bytes) SCORIA_TRY(Spill(kBack));
     if (top_.height > 0 && top_.middle_count == 0 && top_.front_bytes + top_.back_bytes <= leaf_bytes) {
       top_ = {.front_count = top_.front_count + top_.back_count};
@@ -69,7 +99,7 @@ class Tree::Editor {
     const std::string_view elements = Elements(kFront);
     ElementPlace kept;
     for (std::string_view rest = elements; kept.offset < tree_.shape_.leaf_bytes / 2; ++kept.index) {
-      TakeSized(rest);
+      TakeElement(rest);
       if (elements.size() - rest.size() > tree_.shape_.leaf_bytes) break;
       kept.offset = elements.size() - rest.size();
     }
@@ -81,7 +111,7 @@ class Tree::Editor {
     ElementPlace spilled;
     for (std::string_view rest = elements; rest.size() > tree_.shape_.leaf_bytes / 2; ++spilled.index) {
       const bool must_go = rest.size() > tree_.shape_.leaf_bytes;
-      TakeSized(rest);
+      TakeElement(rest);
       if (!must_go && rest.size() < tree_.shape_.leaf_bytes / 2) break;
       spilled.offset = elements.size() - rest.size();
     }
@@ -149,6 +179,14 @@ uint64_t Tree::size() const {
   encoding::TreeTop top;
   encoding::DecodeTreeTop(part_.packed(), &top);
   return top.size();
+}
+
+std::optional<std::string_view> Tree::short_elements() const {
+  const std::string_view packed = part_.packed();
+  encoding::TreeTop top;
+  const size_t top_bytes = encoding::DecodeTreeTop(packed, &top);
+  if (top.height > 0) return std::nullopt;
+  return packed.substr(top_bytes);
 }
 
 Status Tree::Visit(uint64_t rank, uint64_t count, Direction direction, Visitor visit) {
@@ -219,27 +257,31 @@ Status Tree::InsertSorted(std::string_view element) {
   SCORIA_TRY(part_.txn().Spend(kWorkForEdit + element.size()));
   const SizedElement sized(element);
   Editor tree(*this);
-  if (const uint64_t in_back = FindBound(tree.Elements(Editor::kBack), element).index; in_back > 0) {
-    tree.Edit(Editor::kBack, in_back, 0, sized);
-  } else if (const uint64_t in_front = FindBound(tree.Elements(Editor::kFront), element).index;
-             in_front < tree.top().front_count || tree.top().middle_count == 0) {
-    tree.Edit(Editor::kFront, in_front, 0, sized);
+  if (const std::optional<Editor::Spot> spot = tree.FindInEnds(element)) {
+    tree.InsertAt(*spot, sized);
   } else {
     SCORIA_TRY(tree.Middle().InsertSorted(element, sized));
   }
   return tree.Finish();
 }
 
+Result<bool> Tree::EraseSorted(std::string_view element) {
+  SCORIA_TRY(part_.txn().Spend(kWorkForEdit + element.size()));
+  Editor tree(*this);
+  const std::optional<Editor::Spot> spot = tree.FindInEnds(element);
+  SCORIA_ASSIGN(const bool erased, spot ? tree.EraseAt(*spot, element) : tree.Middle().EraseSorted(element));
+  if (erased) SCORIA_TRY(tree.Finish());
+  return erased;
+}
+
 Result<uint64_t> Tree::LowerBound(std::string_view bound) {
   SCORIA_TRY(part_.txn().Spend(kWorkForEdit));
   Editor tree(*this);
-  if (const uint64_t in_back = FindBound(tree.Elements(Editor::kBack), bound).index; in_back > 0) {
-    return tree.back_rank() + in_back;
+  if (const std::optional<Editor::Spot> spot = tree.FindInEnds(bound)) {
+    return (spot->end == Editor::kBack ? tree.back_rank() : 0) + spot->place.index;
   }
-  const uint64_t in_front = FindBound(tree.Elements(Editor::kFront), bound).index;
-  if (in_front < tree.top().front_count || tree.top().middle_count == 0) return in_front;
   SCORIA_ASSIGN(const uint64_t in_middle, tree.Middle().LowerBound(bound));
-  return in_front + in_middle;
+  return tree.top().front_count + in_middle;
 }
 
 }  // namespace scoria

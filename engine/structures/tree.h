@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,8 @@ class Tree {
   explicit Tree(Key& key, Order order = Order::kPositional, int part = 0, TreeShape shape = {});
 
   uint64_t size() const;
+  // All the elements, each with its size before it, if the tree is short. A change to the key ends the view's life.
+  std::optional<std::string_view> short_elements() const;
 
   // Visits up to `count` elements, starting at `rank`, which is below size() unless `count` is 0.
   Status Visit(uint64_t rank, uint64_t count, Direction direction, Visitor visit);
@@ -34,6 +37,8 @@ class Tree {
 
   // For sorted trees, whose elements are distinct.
   Status InsertSorted(std::string_view element);
+  // Returns whether the element was there.
+  Result<bool> EraseSorted(std::string_view element);
   // How many elements sort before `bound`.
   Result<uint64_t> LowerBound(std::string_view bound);
 

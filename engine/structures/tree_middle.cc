@@ -1,6 +1,7 @@
 #include "engine/structures/tree_middle.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/txn/transaction.h"
 
@@ -10,7 +11,7 @@ namespace {
 using encoding::Child;
 using encoding::ElementsSize;
 using encoding::TakeChild;
-using encoding::TakeSized;
+using encoding::TakeElement;
 
 size_t CountChildren(std::string_view children) {
   size_t count = 0;
@@ -33,16 +34,26 @@ std::string_view SeparatorBetween(std::string_view before, std::string_view afte
       0, std::mismatch(before.begin(), before.end(), after.begin(), after.end()).second - after.begin() + 1);
 }
 
+// Whether a separator may have been cut too short to place `bound`.
+bool IsTie(std::string_view separator, std::string_view bound) {
+  return separator.size() >= encoding::kMaxSeparatorBytes && bound.starts_with(separator);
+}
+
 Status Damaged() { return {Error::kDamaged, "a page of a tree is missing or malformed"}; }
 
 }  // namespace
 
 ElementPlace FindBound(std::string_view elements, std::string_view bound) {
   ElementPlace place;
-  for (std::string_view rest = elements; !rest.empty() && TakeSized(rest) < bound; ++place.index) {
+  for (std::string_view rest = elements; !rest.empty() && SortsBefore(TakeElement(rest), bound); ++place.index) {
     place.offset = elements.size() - rest.size();
   }
   return place;
+}
+
+size_t SizeIfFirst(std::string_view elements, std::string_view wanted) {
+  std::string_view rest = elements;
+  return TakeElement(rest) == wanted ? elements.size() - rest.size() : 0;
 }
 
 Result<bool> VisitElements(Transaction& txn, std::string_view elements, uint64_t index, uint64_t count,
@@ -51,10 +62,10 @@ Result<bool> VisitElements(Transaction& txn, std::string_view elements, uint64_t
   elements.remove_prefix(ElementsSize(elements, is_forward ? index : index + 1 - count));
   absl::InlinedVector<std::string_view, 32> reversed;
   if (!is_forward) {
-    for (uint64_t taken = 0; taken < count; ++taken) reversed.push_back(TakeSized(elements));
+    for (uint64_t taken = 0; taken < count; ++taken) reversed.push_back(TakeElement(elements));
   }
   for (; count > 0; --count) {
-    const std::string_view element = is_forward ? TakeSized(elements) : reversed[count - 1];
+    const std::string_view element = is_forward ? TakeElement(elements) : reversed[count - 1];
     SCORIA_TRY(txn.Spend(16 + element.size()));
     SCORIA_ASSIGN(const bool go_on, visit(element));
     if (!go_on) return false;
@@ -118,7 +129,32 @@ Result<TreeMiddle::Path> TreeMiddle::DescendToRank(uint64_t rank) {
 }
 
 Result<TreeMiddle::Path> TreeMiddle::DescendToBound(std::string_view bound) {
-  return Descend([bound](const Child& next, uint64_t /*first*/) { return next.separator <= bound; });
+  bool met_tie = false;
+  Result<Path> path = Descend([&](const Child& next, uint64_t /*first*/) {
+    if (SortsBefore(bound, next.separator)) return false;
+    if (!IsTie(next.separator, bound)) return true;
+    met_tie = true;
+    return false;
+  });
+  if (met_tie && path.ok()) return BisectLeaves(std::move(*path), bound);
+  return path;
+}
+
+// Of the leaves whose separators tie with `bound`, finds the last that does not start after it, or else keeps `low`,
+// the leaf before them.
+Result<TreeMiddle::Path> TreeMiddle::BisectLeaves(Path low, std::string_view bound) {
+  SCORIA_ASSIGN(const Path high,
+                Descend([bound](const Child& next, uint64_t /*first*/) { return next.separator <= bound; }));
+  for (uint64_t end = high.end_rank(); low.end_rank() < end;) {
+    SCORIA_ASSIGN(Path middle, DescendToRank(std::midpoint(low.end_rank(), end)));
+    SCORIA_ASSIGN(Page leaf, LoadLeaf(middle.leaf()));
+    if (bound < TakeElement(leaf.bytes)) {
+      end = middle.first_rank;
+    } else {
+      low = std::move(middle);
+    }
+  }
+  return low;
 }
 
 Result<bool> TreeMiddle::Visit(uint64_t rank, uint64_t count, Direction direction, ElementVisitor visit) {
@@ -143,6 +179,14 @@ Result<uint64_t> TreeMiddle::LowerBound(std::string_view bound) {
   return path.first_rank + FindBound(leaf.bytes, bound).index;
 }
 
+bool TreeMiddle::SurelyStartsBefore(std::string_view bound) const {
+  std::string_view root = part_.packed().substr(root_offset_);
+  TakeChild(root);
+  if (root.empty()) return false;
+  const std::string_view separator = TakeChild(root).separator;
+  return SortsBefore(separator, bound) && !IsTie(separator, bound);
+}
+
 Status TreeMiddle::Put(uint64_t rank, uint64_t replaced, std::string_view sized) {
   SCORIA_ASSIGN(Path path, DescendToRank(rank));
   SCORIA_ASSIGN(Page leaf, LoadLeaf(path.leaf()));
@@ -156,6 +200,17 @@ Status TreeMiddle::InsertSorted(std::string_view element, std::string_view sized
   SCORIA_ASSIGN(Page leaf, LoadLeaf(path.leaf()));
   const size_t offset = FindBound(leaf.bytes, element).offset;
   return EditLeaf(path, std::move(leaf), offset, 0, sized, 1);
+}
+
+Result<bool> TreeMiddle::EraseSorted(std::string_view element) {
+  SCORIA_ASSIGN(Path path, DescendToBound(element));
+  SCORIA_ASSIGN(Page leaf, LoadLeaf(path.leaf()));
+  const size_t offset = FindBound(leaf.bytes, element).offset;
+  const size_t removed = SizeIfFirst(leaf.bytes.substr(offset), element);
+  if (removed == 0) return false;
+  SCORIA_TRY(path.leaf().count == 1 ? Rewrite(path, path.steps.size() - 1, {}, -1)
+                                    : EditLeaf(path, std::move(leaf), offset, removed, {}, -1));
+  return true;
 }
 
 Status TreeMiddle::Erase(uint64_t rank, uint64_t count) {
@@ -184,10 +239,10 @@ Status TreeMiddle::Erase(uint64_t rank, uint64_t count) {
 
 Status TreeMiddle::Extend(Direction side, std::string_view elements) {
   std::string_view rest = elements;
-  const std::string_view first = TakeSized(rest);
+  const std::string_view first = TakeElement(rest);
   std::string_view last = first;
   int64_t count = 1;
-  for (; !rest.empty(); ++count) last = TakeSized(rest);
+  for (; !rest.empty(); ++count) last = TakeElement(rest);
   const bool is_sorted = order_ == TreeOrder::kSorted;
   const bool at_end = side == Direction::kForward;
 
@@ -341,7 +396,7 @@ Result<std::string> TreeMiddle::WriteLeaves(std::string_view elements, uint64_t 
     uint64_t count = 0;
     for (; !rest.empty(); ++count) {
       std::string_view after = rest;
-      next = TakeSized(after);
+      next = TakeElement(after);
       const bool is_full = elements.size() - rest.size() >= elements.size() / pages;
       if (count > 0 && (is_full || elements.size() - after.size() > max_leaf_bytes())) break;
       last = next;

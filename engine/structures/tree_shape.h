@@ -18,6 +18,8 @@ enum class TreeOrder { kPositional, kSorted };
 struct TreeShape {
   size_t leaf_bytes = 2048;
   size_t fan_out = 64;
+  // A short tree stays so up to this size, if that is more than an end may hold.
+  size_t short_bytes = 0;
 };
 
 // Returns whether to go on. It must not change the key.

@@ -5,6 +5,7 @@
 #include "encoding/bytes/hash.h"
 #include "encoding/bytes/integers.h"
 #include "engine/txn/transaction_state.h"
+#include "engine/txn/uniform_pick.h"
 
 namespace scoria {
 namespace {
@@ -17,6 +18,7 @@ constexpr size_t kStagedRowBytes = 320;
 constexpr size_t kPieceBytes = 1 << 20;
 // One transaction brings no more than this into the cache by reading, so a walk over a huge value evicts little.
 constexpr size_t kMaxFillBytes = 1 << 20;
+constexpr uint64_t kMaxCachedPerLiveRow = 4;
 
 bool Precedes(RowId a, RowId b) { return std::tie(a.number, a.name) < std::tie(b.number, b.name); }
 
@@ -147,6 +149,33 @@ Status Part::Scan(uint64_t first, uint64_t end, std::optional<uint64_t> row_coun
   for (auto& [number, name, value] : missing) rows.AddKnown(id_, {number, name}, std::move(value));
   return Status::Ok();
 }
+
+Result<bool> Part::TryRandom(uint64_t row_count, absl::FunctionRef<Status(RowId, std::string_view)> visit) {
+  if (!key_->rows_) return false;
+  if (AllRowsCached(row_count) && cached_rows() <= kMaxCachedPerLiveRow * row_count) {
+    // Letting deleted rows take part in the draw saves looking at any but the winner.
+    SCORIA_TRY(txn().Spend(kWorkForRow));
+    UniformPick pick(cached_rows());
+    Collection::Range range = key_->rows_->Between(id_, pick.first, pick.end);
+    for (; pick.rows_before > 0 && !range.empty(); --pick.rows_before) range.pop_front();
+    if (range.empty() || !range.front().value()) return false;
+    CachedRow& row = range.front();
+    row.was_used = true;
+    SCORIA_TRY(txn().Spend(row.name_size + row.value()->size()));
+    SCORIA_TRY(visit(row.id(), row.value()->view()));
+    return true;
+  }
+  UniformPick pick(row_count);
+  bool found = false;
+  SCORIA_TRY(Scan(pick.first, pick.end, row_count, [&](RowId id, std::string_view value) -> Result<bool> {
+    found = pick.rows_before-- == 0;
+    if (found) SCORIA_TRY(visit(id, value));
+    return !found;
+  }));
+  return found;
+}
+
+uint64_t Part::cached_rows() const { return key_->rows_ ? key_->rows_->row_count() : 0; }
 
 Status Part::Add(RowId id, std::string_view value) { return Assign(id, value, /*known_absent=*/true); }
 Status Part::Replace(RowId id, std::string_view value) { return Assign(id, value, /*known_absent=*/false); }

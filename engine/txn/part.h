@@ -35,6 +35,10 @@ class Part {
   Result<BlobRef> Read(encoding::RowId id, std::optional<uint64_t> row_count = std::nullopt);
   // Visits, in order, the rows numbered from `first` up to but not including `end`.
   Status Scan(uint64_t first, uint64_t end, std::optional<uint64_t> row_count, RowVisitor visit);
+  // For rows whose numbers are hashes. Either visits one, each as likely as any other, or returns false: try again.
+  Result<bool> TryRandom(uint64_t row_count, absl::FunctionRef<Status(encoding::RowId, std::string_view)> visit);
+  // How many rows of the whole value the cache holds, deleted ones included.
+  uint64_t cached_rows() const;
 
   // Adds a row that is known not to exist.
   Status Add(encoding::RowId id, std::string_view value);

@@ -1,5 +1,6 @@
 #include "engine/types/set.h"
 
+#include <algorithm>
 #include <string>
 
 #include "engine/base/random.h"
@@ -81,7 +82,7 @@ Status Set::Add(std::string_view member) { return is_packed() ? Put(member).stat
 
 Result<bool> Set::Erase(std::string_view member) {
   SCORIA_ASSIGN(const bool erased, members_.Erase(member));
-  if (size() == 0) Clear();
+  if (erased) SCORIA_TRY(Tidy());
   return erased;
 }
 
@@ -101,7 +102,14 @@ Status Set::PopRandom(int64_t count, Visitor visit) {
     }));
     SCORIA_TRY(members_.Remove(picked));
   }
-  return Status::Ok();
+  return Tidy();
+}
+
+// A pick passes over deleted rows. Copying a set that has few others keeps the cost of a pop constant on average.
+Status Set::Tidy() {
+  if (size() == 0) Clear();
+  if (!members_.is_littered()) return Status::Ok();
+  return PopByRebuilding(0, [](std::string_view /*member*/) { return Status::Ok(); });
 }
 
 Status Set::PopByRebuilding(int64_t count, Visitor visit) {

@@ -45,8 +45,6 @@ class Set {
   Status VisitRandom(Visitor visit);
   Status VisitSample(uint64_t count, Visitor visit);
 
-  // Makes a missing set keep even integers in the order in which they come. A member must follow.
-  void StartInInsertionOrder() { key_.Reset(ValueType::kSet); }
   // Returns whether the member is new.
   Result<bool> Put(std::string_view member);
   // Saves Put's search, for a member that is known to be new.
@@ -65,6 +63,7 @@ class Set {
   // One byte while the set is ascending, and otherwise none.
   Part AscendingMark() const { return {key_, encoding::Family::kMaps, 1}; }
   Status PopByRebuilding(int64_t count, Visitor visit);
+  Status Tidy();
 
   Key& key_;
   Map members_;

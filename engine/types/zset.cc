@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <string>
 
+#include "encoding/structures/tree_page.h"
 #include "encoding/values/score_entry.h"
 #include "engine/base/random.h"
 #include "engine/types/removal_budget.h"
@@ -21,12 +23,24 @@ using encoding::ScoreOfEntry;
 constexpr int64_t kMaxUnindexedSize = 256;
 constexpr size_t kMaxUnindexedBytes = 10 << 10;
 
+constexpr int kIndexPart = 1;
+
 constexpr int64_t kMaxBatchSize = 256;
 constexpr size_t kMaxBatchBytes = 64 << 10;
 
 // A larger sample is drawn in one pass, which needs no memory.
-constexpr uint64_t kMaxPickedOneByOne = 50'000;
+constexpr uint64_t kMaxPickedOneByOne = 100'000;
 constexpr uint64_t kPassedOverPerPick = 32;
+
+Status IndexDisagrees() { return {Error::kDamaged, "a sorted set's index and tree do not agree"}; }
+
+// Members tend to share their beginnings, so their last bytes settle most comparisons, with no call.
+bool EndsWith(std::string_view entry, std::string_view member) {
+  constexpr size_t kLastBytes = 4;
+  const auto last = [](std::string_view bytes) { return bytes.data() + bytes.size() - kLastBytes; };
+  if (member.size() < kLastBytes) return std::equal(member.rbegin(), member.rend(), entry.rbegin());
+  return std::memcmp(last(entry), last(member), kLastBytes) == 0 && entry.ends_with(member);
+}
 
 RankRange RanksBetween(int64_t first, int64_t end) { return first < end ? RankRange{first, end - first} : RankRange{}; }
 
@@ -37,6 +51,11 @@ Status Walk(Tree& tree, RankRange range, Direction direction, const VisitEntry& 
 }
 
 }  // namespace
+
+ZSet::ZSet(Key& key)
+    : key_(key),
+      by_member_(key, kIndexPart),
+      by_score_(key, Tree::Order::kSorted, 0, {.short_bytes = is_indexed() ? 0 : kMaxUnindexedBytes}) {}
 
 Result<ZSet> ZSet::Open(Transaction& txn, std::string_view name) {
   SCORIA_ASSIGN(Key* const key, txn.Open(name, ValueType::kSortedSet));
@@ -52,8 +71,9 @@ Result<std::optional<double>> ZSet::ScoreOf(std::string_view member) {
 Result<std::optional<ZSet::Standing>> ZSet::StandingOf(std::string_view member) {
   SCORIA_ASSIGN(const std::optional<Found> found, Find(member));
   if (!found) return std::nullopt;
-  SCORIA_ASSIGN(const int64_t rank, RankOf(member, *found));
-  return Standing{rank, found->score};
+  if (found->rank) return Standing{*found->rank, found->score};
+  SCORIA_ASSIGN(const uint64_t rank, by_score_.LowerBound(ScoreEntry(found->score, member)));
+  return Standing{static_cast<int64_t>(rank), found->score};
 }
 
 Result<RankRange> ZSet::RanksOfScores(ScoreBound min, ScoreBound max) {
@@ -129,8 +149,7 @@ Result<PutOutcome> ZSet::Put(std::string_view member, double score, PutRules rul
   if ((rules.only_higher && score <= old->score) || (rules.only_lower && score >= old->score)) return PutOutcome{};
   if (score == old->score) return PutOutcome{PutOutcome::kUnchanged, score};
 
-  SCORIA_ASSIGN(const int64_t rank, RankOf(member, *old));
-  SCORIA_TRY(by_score_.Erase(rank, 1));
+  SCORIA_TRY(EraseEntry(member, old->score));
   SCORIA_TRY(by_score_.InsertSorted(ScoreEntry(score, member)));
   if (is_indexed()) SCORIA_TRY(by_member_.Replace(member, ScoreEntry(score)));
   return PutOutcome{PutOutcome::kUpdated, score};
@@ -140,8 +159,7 @@ Status ZSet::Add(std::string_view member, double score) {
   if (!exists()) key_.Reset(ValueType::kSortedSet);
   SCORIA_TRY(by_score_.InsertSorted(ScoreEntry(score, member)));
   if (is_indexed()) return by_member_.Add(member, ScoreEntry(score));
-  known_bytes_ += encoding::kScoreBytes + member.size();
-  return size() > kMaxUnindexedSize || known_bytes_ > kMaxUnindexedBytes ? BuildIndex() : Status::Ok();
+  return size() > kMaxUnindexedSize || !by_score_.short_elements() ? BuildIndex() : Status::Ok();
 }
 
 Result<bool> ZSet::Erase(std::string_view member) {
@@ -151,40 +169,34 @@ Result<bool> ZSet::Erase(std::string_view member) {
     Clear();
     return true;
   }
-  SCORIA_ASSIGN(const int64_t rank, RankOf(member, *found));
-  SCORIA_TRY(by_score_.Erase(rank, 1));
+  SCORIA_TRY(EraseEntry(member, found->score));
   if (is_indexed()) SCORIA_TRY(by_member_.Remove(member));
   return true;
 }
 
 Result<std::optional<ZSet::Found>> ZSet::Find(std::string_view member) {
-  if (is_indexed()) {
-    SCORIA_ASSIGN(const std::optional<std::string_view> score, by_member_.Get(member));
-    if (!score) return std::nullopt;
-    return Found{.score = ScoreOfEntry(*score)};
-  }
-  std::optional<Found> found;
-  int64_t rank = 0;
-  known_bytes_ = 0;
-  SCORIA_TRY(Walk(by_score_, {0, size()}, Direction::kForward, [&](std::string_view entry) -> Result<bool> {
-    known_bytes_ += entry.size();
-    // Members tend to share their beginnings, so the last byte settles most comparisons.
-    if (entry.size() == encoding::kScoreBytes + member.size() &&
-        (member.empty() || (entry.back() == member.back() && entry.ends_with(member)))) {
-      found = Found{ScoreOfEntry(entry), rank};
-      return false;
-    }
-    ++rank;
-    return true;
-  }));
-  return found;
+  if (!is_indexed()) return Search(member);
+  SCORIA_ASSIGN(const std::optional<std::string_view> score, by_member_.Get(member));
+  if (!score) return std::nullopt;
+  return Found{.score = ScoreOfEntry(*score)};
 }
 
-Result<int64_t> ZSet::RankOf(std::string_view member, const Found& found) {
-  if (found.rank) return *found.rank;
-  SCORIA_ASSIGN(const uint64_t rank, by_score_.LowerBound(ScoreEntry(found.score, member)));
-  if (rank >= by_score_.size()) return Status(Error::kDamaged, "a sorted set's index has a member that its tree lacks");
-  return static_cast<int64_t>(rank);
+Result<std::optional<ZSet::Found>> ZSet::Search(std::string_view member) {
+  const std::optional<std::string_view> entries = by_score_.short_elements();
+  if (!entries) return IndexDisagrees();
+  SCORIA_TRY(key_.txn().Spend(32 + entries->size() / 4));
+  const size_t entry_size = encoding::kScoreBytes + member.size();
+  int64_t rank = 0;
+  for (std::string_view rest = *entries; !rest.empty(); ++rank) {
+    const std::string_view entry = encoding::TakeElement(rest);
+    if (entry.size() == entry_size && EndsWith(entry, member)) return Found{ScoreOfEntry(entry), rank};
+  }
+  return std::nullopt;
+}
+
+Status ZSet::EraseEntry(std::string_view member, double score) {
+  SCORIA_ASSIGN(const bool erased, by_score_.EraseSorted(ScoreEntry(score, member)));
+  return erased ? Status::Ok() : IndexDisagrees();
 }
 
 Result<double> ZSet::ScoreAt(int64_t rank) {
@@ -232,6 +244,7 @@ Status ZSet::BuildIndex() {
     return true;
   }));
   SCORIA_TRY(by_member_.Unpack());
+  by_score_ = Tree(key_, Tree::Order::kSorted);
   for (std::string_view rest = entries; !rest.empty();) {
     const std::string_view entry = encoding::TakeSized(rest);
     SCORIA_TRY(by_member_.Add(MemberOfEntry(entry), entry.substr(0, encoding::kScoreBytes)));

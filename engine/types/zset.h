@@ -41,9 +41,9 @@ struct PutOutcome {
   double score = 0;  // The member's, unless it was skipped.
 };
 
-// A Redis sorted set: a tree in the order of scores, and an index from member to score. A small set has no index, and
-// is searched from end to end. Ranks and ranges given to it lie within the set. Scores are not NaN.
-// Invariant: the key exists exactly when it has a member. An index holds the same pairs as the tree.
+// A Redis sorted set: a tree in the order of scores, and an index from member to score. A small set has no index: it
+// lies in the header row, and is searched from end to end. Ranks and ranges given to it lie within the set. Scores are
+// not NaN. Invariant: the key exists exactly when it has a member. An index holds the same pairs as the tree.
 // Threading: that of its transaction, with which it ends.
 // Cost: O(log n) for each member looked up or changed, and O(log n) plus its length for a range.
 class ZSet {
@@ -63,7 +63,7 @@ class ZSet {
   static ZSet Scratch(Transaction& txn) { return ZSet(txn.Scratch()); }
 
   // `key` is a sorted set or missing.
-  explicit ZSet(Key& key) : key_(key), by_score_(key, Tree::Order::kSorted), by_member_(key, kIndexPart) {}
+  explicit ZSet(Key& key);
 
   bool exists() const { return key_.exists(); }
   int64_t size() const { return static_cast<int64_t>(by_score_.size()); }
@@ -78,7 +78,7 @@ class ZSet {
   // Going backward starts at the end of the range.
   Status Visit(RankRange range, Direction direction, Visitor visit);
   Status VisitWhile(RankRange range, Direction direction, StoppingVisitor visit);
-  // These three are as Map's.
+  // These three are as Map's. A set with no index is scanned whole.
   Result<uint64_t> Scan(uint64_t cursor, uint64_t count, Visitor visit);
   Status VisitRandom(Visitor visit);
   Status VisitSample(uint64_t count, Visitor visit);
@@ -99,8 +99,6 @@ class ZSet {
   void Clear() { key_.Delete(); }
 
  private:
-  static constexpr int kIndexPart = 1;
-
   // A search of the tree finds the rank as well.
   struct Found {
     double score = 0;
@@ -108,7 +106,8 @@ class ZSet {
   };
 
   Result<std::optional<Found>> Find(std::string_view member);
-  Result<int64_t> RankOf(std::string_view member, const Found& found);
+  Result<std::optional<Found>> Search(std::string_view member);
+  Status EraseEntry(std::string_view member, double score);
   Result<double> ScoreAt(int64_t rank);
   Result<int64_t> CountScoresBelow(double score, bool or_equal);
   Result<int64_t> CountMembersBelow(MemberBound bound, bool or_equal, std::optional<double> only_score);
@@ -118,10 +117,8 @@ class ZSet {
   Status RebuildWithout(RankRange range);
 
   Key& key_;
-  Tree by_score_;
   Map by_member_;
-  // The size of an unindexed tree's entries, as far as searches and additions have shown it.
-  size_t known_bytes_ = 0;
+  Tree by_score_;
 };
 
 }  // namespace scoria

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "encoding/structures/tree_page.h"
 #include "engine/structures/bytes.h"
 #include "engine/structures/map.h"
 
@@ -65,11 +66,19 @@ Status InsertInOrder(Tree& tree, TreeModel& model, Dice& dice) {
     const std::string& neighbour = elements[RandomRank(dice, elements.size() - 1)];
     element = neighbour.substr(0, dice.Below(std::min<size_t>(neighbour.size(), 30) + 2));
     element += dice.Text(dice.Below(3));
+  } else if (dice.OneIn(2)) {
+    // These differ only about where separators are cut, or beyond.
+    element = std::string(encoding::kMaxSeparatorBytes - 2, 'b') + dice.Text(dice.Below(9));
   }
   const auto place = std::lower_bound(elements.begin(), elements.end(), element);
   SCORIA_ASSIGN(const uint64_t rank, tree.LowerBound(element));
   SCORIA_TRY(Agree(static_cast<ptrdiff_t>(rank) == place - elements.begin(), "LowerBound differs"));
-  if (place != elements.end() && *place == element) return Status::Ok();
+  const bool is_there = place != elements.end() && *place == element;
+  if (is_there || dice.OneIn(8)) {
+    SCORIA_ASSIGN(const bool erased, tree.EraseSorted(element));
+    if (is_there) elements.erase(place);
+    return Agree(erased == is_there, "EraseSorted differs");
+  }
   elements.insert(place, element);
   return tree.InsertSorted(element);
 }

@@ -126,6 +126,24 @@ TEST_F(StructuresTest, AHugeElementFitsInAnyPart) {
   });
 }
 
+TEST_F(StructuresTest, LongElementsThatStartAlikeLeaveTheTopSmall) {
+  constexpr int kCount = 50;
+  const auto element = [](int rank) { return std::string(10'000, 'x') + std::to_string(100 + rank); };
+  Write("tree", [&](Key& key) {
+    Tree tree(key, TreeOrder::kSorted);
+    for (int i = 0; i < kCount; ++i) SCORIA_TRY(tree.InsertSorted(element(i * 7 % kCount)));
+    EXPECT_LT(Part(key, Family::kTrees, 0).packed().size(), 100 * kCount);
+    return Status::Ok();
+  });
+  for (const int rank : {0, 17, kCount - 1}) {
+    const uint64_t reads = ColdReads("tree", [&](Key& key) {
+      EXPECT_EQ(Must(Tree(key, TreeOrder::kSorted).LowerBound(element(rank))), rank);
+      return Status::Ok();
+    });
+    EXPECT_LE(reads, 8);  // The header, and a bisection of the leaves.
+  }
+}
+
 TEST_F(StructuresTest, AGapInBytesTakesNoRows) {
   Write("bytes", [](Key& key) { return Bytes(key).Write(500 << 20, "end"); });
   Must(engine_->Checkpoint());
@@ -159,6 +177,19 @@ TEST_F(StructuresTest, PicksFromAMapAreEven) {
     ExpectEvenPicks(size, [](Map& map, Map::Visitor visit) { return map.VisitRandom(visit); });
     ExpectEvenPicks(size, [](Map& map, Map::Visitor visit) { return map.VisitSample(5, visit); });
   }
+}
+
+TEST_F(StructuresTest, PicksAmongDeletedAndColdRowsAreEven) {
+  FillMap(400);
+  for (const int size : {150, 40}) {
+    Write("map", [&](Key& key) {
+      for (int name = size; name < 400; ++name) SCORIA_TRY(Map(key).Erase(std::to_string(name)));
+      return Status::Ok();
+    });
+    ExpectEvenPicks(size, [](Map& map, Map::Visitor visit) { return map.VisitRandom(visit); });
+  }
+  Restart();
+  ExpectEvenPicks(40, [](Map& map, Map::Visitor visit) { return map.VisitRandom(visit); });
 }
 
 TEST_F(StructuresTest, PicksFromAPackedMapAreEven) {
