@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures Scoria, Kvrocks and Redis side by side: tools/compare.sh [hot|cold] [options]. See --help.
+# Measures Scoria, Kvrocks and Redis side by side: tools/compare.sh [SUITE] [options]. See --help.
 set -euo pipefail
 tools=$(dirname "$0")
 

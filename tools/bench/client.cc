@@ -38,6 +38,16 @@ std::string Client::Call(const char* command, const char* argument) {
   return reply->str == nullptr ? std::string() : std::string(reply->str, reply->len);
 }
 
+bool Client::HasCommand(const char* command) {
+  try {
+    Call(command);
+    return true;
+  } catch (const std::runtime_error& error) {
+    if (context_->err != 0) throw;
+    return std::string_view(error.what()).find("unknown command") == std::string_view::npos;
+  }
+}
+
 std::map<std::string, std::string> Client::Info(const char* section) {
   const std::string text = Call("INFO", section);
   std::map<std::string, std::string> fields;

@@ -23,6 +23,8 @@ class Client {
 
   // Returns a string reply. Fails on an error reply.
   std::string Call(const char* command, const char* argument = nullptr);
+  // `command` must be one that needs arguments.
+  bool HasCommand(const char* command);
   std::map<std::string, std::string> Info(const char* section = nullptr);
 
   // The caller now owns the socket.

@@ -29,6 +29,11 @@ CommandQueue& CommandQueue::Add(const Key& key) {
   return *this;
 }
 
+CommandQueue& CommandQueue::AddNumber(int64_t number) {
+  char digits[kMaxDigits];
+  return Add(std::string_view(digits, std::to_chars(digits, digits + kMaxDigits, number).ptr));
+}
+
 CommandQueue& CommandQueue::AddRandomText(Random& random, size_t size) {
   random.FillWithText(AddBlank(size), size);
   return *this;

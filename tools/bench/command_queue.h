@@ -30,6 +30,7 @@ class CommandQueue {
   CommandQueue& Command(std::string_view name, size_t argument_count);
   CommandQueue& Add(std::string_view argument);
   CommandQueue& Add(const Key& key);
+  CommandQueue& AddNumber(int64_t number);
   CommandQueue& AddRandomText(Random& random, size_t size);
   // A smaller reply, as ReplySkimmer sizes it, means that data is missing and fails the run.
   void ExpectAtLeast(int64_t reply_size) { entries_.back().min_reply_size = reply_size; }

@@ -11,16 +11,19 @@
 
 namespace scoria::bench {
 
+enum class Suite { kHot, kCold, kScale, kChurn };
+
 // A list left empty, or a number left negative or 0, takes the suite's default.
 struct CompareOptions {
-  bool is_cold = false;
+  Suite suite = Suite::kHot;
   std::vector<std::string> workloads;
   std::vector<std::string> servers;
   std::vector<bool> fsync_modes;
-  std::vector<size_t> depths = {1, 16};
+  std::vector<size_t> depths;
   size_t connections = 50;
   Distribution distribution = Distribution::kZipf;
   uint32_t key_count = 0;
+  uint64_t churn_rounds = 5'000'000;
   uint64_t seed = 1;
 
   size_t rounds = 3;
@@ -29,7 +32,7 @@ struct CompareOptions {
 
   uint64_t ram_bytes = 256 * kMegabyte;
   uint64_t scoria_maxmemory_bytes = 0;
-  std::filesystem::path work_directory;  // Keeps cold data for later runs.
+  std::filesystem::path work_directory;  // Keeps the data of the cold and scale suites for later runs.
 
   // By the server's name.
   std::map<std::string, std::string> programs;

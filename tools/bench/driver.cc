@@ -27,6 +27,7 @@ void Check(int status, std::string_view action) {
 
 struct Connection {
   uv_pipe_t handle;  // libuv's pipe wraps any connected stream socket, TCP included.
+  size_t number = 0;
   CommandQueue queue;
   ReplySkimmer skimmer;
   size_t sent = 0;
@@ -80,6 +81,7 @@ class Driver {
     Client client(endpoint);
     client.Call("PING");  // Once it answers, the server has accepted the connection.
     Connection& connection = connections_.emplace_back();
+    connection.number = connections_.size() - 1;
     Check(uv_pipe_init(&loop_, &connection.handle, 0), "set up a connection");
     connection.handle.data = &connection;
     Check(uv_pipe_open(&connection.handle, std::move(client).ReleaseSocket()), "set up a connection");
@@ -152,7 +154,7 @@ class Driver {
     CommandQueue& queue = connection.queue;
     queue.DropFirst(connection.sent);
     bool has_more = now_ - started_at_ < limit_;
-    while (has_more && queue.size() < depth_) has_more = source_(queue);
+    while (has_more && queue.size() < depth_) has_more = source_(connection.number, queue);
     connection.sent = std::min(queue.size(), depth_);
     connection.answered = 0;
     if (connection.sent > 0) {

@@ -17,8 +17,8 @@ struct Traffic {
   size_t depth = 1;  // Commands that a connection sends at once. It awaits all their replies before it sends more.
 };
 
-// Queues at least one command, or returns false when there are no more.
-using CommandSource = std::function<bool(CommandQueue&)>;
+// Queues the next commands for the connection of that number, or returns false when there are no more.
+using CommandSource = std::function<bool(size_t connection, CommandQueue&)>;
 
 struct Timings {
   Seconds elapsed;

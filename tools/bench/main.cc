@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <exception>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,7 @@ CLI::Validator IsWorkload() {
 
 std::string WorkloadList() {
   std::string list = "Workloads:";
-  for (const Workload& workload : AllWorkloads()) list += fmt::format("\n  {:<10}{}", workload.name, workload.summary);
+  for (const Workload& workload : AllWorkloads()) list += fmt::format("\n  {:<13}{}", workload.name, workload.summary);
   return list;
 }
 
@@ -80,13 +81,29 @@ void AddCompareCommand(CLI::App& app, CompareOptions& options) {
   CLI::App& command = *app.add_subcommand("compare", "Start Scoria and its peers, and measure them side by side");
   command.footer(
       "Suites:\n"
-      "  hot   The data fits in RAM. Every workload and server; fsync on; 2 s of warm-up; rounds of 5 s.\n"
-      "  cold  The data is ten times --ram. session and feed on Scoria and Kvrocks; fsync both; 20 s of warm-up;\n"
-      "        rounds of 10 s. Needs the right to create memory cgroups.");
+      "  hot    The data fits in RAM. set, get, session, feed and ping on every server; fsync on; 2 s of warm-up;\n"
+      "         rounds of 5 s.\n"
+      "  cold   The data is ten times --ram. session and feed on Scoria and Kvrocks; fsync both; 20 s of warm-up;\n"
+      "         rounds of 10 s. Needs the right to create memory cgroups.\n"
+      "  scale  Reads of one collection of --keys elements (10 million) and of one a hundredth that size: cached,\n"
+      "         and cold (Scoria's cache off, so that rows come from its tables through the page cache). zrank, "
+      "zrange,\n"
+      "         zcount, lindex, srandmember and xrange on Scoria; uniform keys; depth 16; rounds of 3 s.\n"
+      "  churn  The first and last tenth of --churn-rounds. queue, timeline and stream on Scoria; fsync on; depth 16.\n"
+      "         It gives up on a tenth after --seconds (180).");
+  static const std::map<std::string, Suite> suites = {
+      {"hot", Suite::kHot}, {"cold", Suite::kCold}, {"scale", Suite::kScale}, {"churn", Suite::kChurn}};
   command
       .add_option_function<std::string>(
-          "suite", [&](const std::string& suite) { options.is_cold = suite == "cold"; }, "Suite (default: hot)")
-      ->check(CLI::IsMember({"hot", "cold"}));
+          "suite",
+          [&](const std::string& name) {
+            options.suite = suites.at(name);
+            if (options.suite == Suite::kScale && command.count("--distribution") == 0) {
+              options.distribution = Distribution::kUniform;
+            }
+          },
+          "Suite (default: hot)")
+      ->check(CLI::IsMember(suites));
   const auto add_list = [&](const std::string& name, auto& values, const std::string& help) {
     return command.add_option(name, values, help)->delimiter(',')->allow_extra_args(false);
   };
@@ -105,12 +122,17 @@ void AddCompareCommand(CLI::App& app, CompareOptions& options) {
   AddMeasuringOptions(command, options, options.connections);
   command.add_option("--rounds", options.rounds, "Measurements of each case")->check(Positive())->capture_default_str();
   command.add_option("--keys", options.key_count, "Number of keys, instead of the suite's")->check(Positive());
+  command.add_option("--churn-rounds", options.churn_rounds, "Churn: times that a workload's commands are repeated")
+      ->check(CLI::Range(uint32_t{10}, UINT32_MAX).description(""))
+      ->capture_default_str();
   command.add_option("--ram", options.ram_bytes, "Cold: each server's RAM and page cache (default: 256mb)")
       ->transform(CLI::AsSizeValue(false).description(""))
       ->check(CLI::Range(32 * kMegabyte, kMegabyte * kMegabyte).description(""));
-  command.add_option("--maxmemory", options.scoria_maxmemory_bytes, "Scoria's (default: 2gb hot, 85% of --ram cold)")
+  command
+      .add_option("--maxmemory", options.scoria_maxmemory_bytes,
+                  "Scoria's (default: 2gb; cold 85% of --ram; scale 4gb)")
       ->transform(CLI::AsSizeValue(false).description(""));
-  command.add_option("--work-dir", options.work_directory, "Where data goes; cold data stays there and is reused");
+  command.add_option("--work-dir", options.work_directory, "Where data goes; cold and scale reuse it");
   for (const Product& product : AllProducts()) {
     const std::string name(product.name);
     command.add_option("--" + name, options.programs[name], fmt::format("{}'s program", product.title))->take_last();

@@ -5,20 +5,26 @@
 #include <algorithm>
 #include <ctime>
 
+#include "tools/bench/failure.h"
+
 namespace scoria::bench {
 namespace {
 
 constexpr size_t kBulkConnections = 4;
-constexpr size_t kBulkBatchBytes = 64 << 10;
+constexpr size_t kBulkDepth = 256;
+constexpr uint32_t kBulkBatchBytes = 64 << 10;
+constexpr uint32_t kMostKeysPerStep = 1000;
 
-void ForEveryKey(const Endpoint& endpoint, const Workload& workload, uint32_t key_count, Step step) {
-  if (!workload.has_data()) return;
+void ForEveryKey(const Endpoint& endpoint, const Dataset& data, uint32_t key_count, BulkStep step) {
   Random random(0);
-  uint32_t next_key = 0;
-  const size_t depth = std::max<size_t>(kBulkBatchBytes / workload.value_bytes_per_key, 1);
-  Drive(endpoint, {.connections = kBulkConnections, .depth = depth}, [&](CommandQueue& queue) {
-    if (next_key == key_count) return false;
-    step(next_key++, random, queue);
+  const uint32_t keys_per_step = std::clamp(kBulkBatchBytes / data.value_bytes_per_key, 1U, kMostKeysPerStep);
+  const Traffic traffic = {.connections = data.collection.empty() ? kBulkConnections : 1, .depth = kBulkDepth};
+  KeyRange keys = {.first = 0, .end = 0, .total = key_count};
+  Drive(endpoint, traffic, [&](size_t /*connection*/, CommandQueue& queue) {
+    if (keys.end == key_count) return false;
+    keys.first = keys.end;
+    keys.end += std::min(keys_per_step, key_count - keys.end);
+    step(keys, random, queue);
     return true;
   });
 }
@@ -30,18 +36,28 @@ double ToMilliseconds(uint64_t nanoseconds) { return static_cast<double>(nanosec
 }  // namespace
 
 void Load(const Endpoint& endpoint, const Workload& workload, uint32_t key_count) {
-  ForEveryKey(endpoint, workload, key_count, workload.load);
+  const Dataset* data = workload.data;
+  if (data == nullptr) return;
+  if (!data->collection.empty()) Client(endpoint).Call("DEL", std::string(data->collection).c_str());
+  ForEveryKey(endpoint, *data, key_count, data->load);
 }
 
 void ReadEverything(const Endpoint& endpoint, const Workload& workload, uint32_t key_count) {
-  ForEveryKey(endpoint, workload, key_count, workload.read_whole);
+  if (workload.data != nullptr) ForEveryKey(endpoint, *workload.data, key_count, workload.data->read_whole);
 }
 
 Timings Exercise(const Endpoint& endpoint, const Trial& trial) {
+  const Workload& workload = *trial.workload;
+  if (workload.key_per_connection && trial.key_count < trial.traffic.connections) {
+    Fail("{} needs at least as many keys as connections", workload.name);
+  }
   Random random(trial.seed);
   const KeyChooser keys(trial.distribution, trial.key_count);
-  const auto source = [&](CommandQueue& queue) {
-    trial.workload->operate(keys.Next(random), random, queue);
+  uint64_t steps = 0;
+  const auto source = [&](size_t connection, CommandQueue& queue) {
+    if (steps == trial.most_steps) return false;
+    ++steps;
+    workload.operate(workload.key_per_connection ? connection : keys.Next(random), random, queue);
     return true;
   };
   return Drive(endpoint, trial.traffic, source, trial.duration);

@@ -25,6 +25,7 @@ struct Trial {
   Traffic traffic;
   Seconds duration{};
   uint64_t seed = 1;
+  uint64_t most_steps = UINT64_MAX;  // It ends after these, if the duration has not passed first.
 };
 
 // Runs the workload's mix on loaded data.

@@ -13,6 +13,7 @@ const char* AppendFsync(const Conditions& conditions) { return conditions.fsync 
 Settings ScoriaSettings(const Conditions& conditions, const std::string& log_file) {
   return {{"appendfsync", AppendFsync(conditions)},
           {"maxmemory", std::to_string(conditions.scoria_maxmemory_bytes)},
+          {"cache-size", conditions.bypass_cache ? "1" : "0"},
           {"logfile", log_file}};
 }
 
@@ -54,6 +55,7 @@ std::span<const Product> AllProducts() {
        .serves_from_disk = true,
        .version_field = "scoria_version",
        .background_fields = {"compaction_pending"},
+       .reads_field = "store_reads",
        .settings = ScoriaSettings},
       {.name = "kvrocks",
        .title = "Kvrocks",

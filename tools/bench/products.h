@@ -18,6 +18,7 @@ struct Conditions {
   bool fsync = false;       // Before each write is acknowledged.
   uint64_t cap_bytes = 0;   // Of RAM and page cache. 0 in hot runs.
   uint64_t scoria_maxmemory_bytes = 0;
+  bool bypass_cache = false;  // Every row is to come from the store.
 };
 
 struct Product {
@@ -27,6 +28,7 @@ struct Product {
   bool serves_from_disk;
   std::string_view version_field;                   // In INFO.
   std::vector<std::string_view> background_fields;  // In INFO. All are 0 when no background work is left.
+  std::string_view reads_field;                     // In INFO, if any: how often it has read from its tables.
   Settings (*settings)(const Conditions& conditions, const std::string& log_file);
 };
 

@@ -12,10 +12,10 @@ namespace scoria::bench {
 namespace {
 
 template <typename Figure>
-std::vector<double> Sorted(const ServerResult& result, Figure figure) {
+std::vector<double> Sorted(const std::vector<Measurement>& rounds, Figure figure) {
   std::vector<double> values;
-  values.reserve(result.rounds.size());
-  for (const Measurement& round : result.rounds) values.push_back(std::invoke(figure, round));
+  values.reserve(rounds.size());
+  for (const Measurement& round : rounds) values.push_back(std::invoke(figure, round));
   std::sort(values.begin(), values.end());
   return values;
 }
@@ -29,20 +29,34 @@ std::string ServerCpu(const Measurement& measurement, std::string_view if_unknow
 }
 
 std::string Row(const CaseResult& result, const ServerResult& server) {
+  const std::string label = fmt::format("| {} | {} | {} | {}{} |", result.workload, result.fsync ? "on" : "off",
+                                        result.depth, server.server, server.is_too_slow ? kTooSlowMark : "");
+  if (server.rounds.empty()) return label + " n/a | | | | | | |\n";
+
   const ServerResult& first = result.servers.front();
-  const std::vector<double> rates = Sorted(server, &Measurement::commands_per_second);
-  const double ratio = Median(Sorted(first, &Measurement::commands_per_second)) / Median(rates);
+  const std::vector<double> rates = Sorted(server.rounds, &Measurement::commands_per_second);
+  const bool has_ratio = &server != &first && !first.rounds.empty();
+  const int decimals = Median(rates) < 1000 ? 3 : 1;
   const auto server_cpu_us = [](const Measurement& round) { return round.server_cpu_us.value(); };
-  return fmt::format("| {} | {} | {} | {} | {:.1f} | {:.1f}–{:.1f} | {} | {:.2f} | {:.1f} | {} | {} |\n",
-                     result.workload, result.fsync ? "on" : "off", result.depth, server.server, Median(rates) / 1000,
-                     rates.front() / 1000, rates.back() / 1000, &server == &first ? "" : fmt::format("{:.2f}×", ratio),
-                     Median(Sorted(server, &Measurement::p99_ms)), Median(Sorted(server, server_cpu_us)),
+  return fmt::format("{} {:.{}f} | {:.{}f}–{:.{}f} | {} | {:.2f} | {:.1f} | {} | {} |\n", label, Median(rates) / 1000,
+                     decimals, rates.front() / 1000, decimals, rates.back() / 1000, decimals,
+                     has_ratio ? fmt::format("{:.2f}×", MedianRate(first.rounds) / Median(rates)) : "",
+                     Median(Sorted(server.rounds, &Measurement::p99_ms)), Median(Sorted(server.rounds, server_cpu_us)),
                      server.peak_rss_bytes / kMegabyte, server.disk_bytes / kMegabyte);
 }
 
 }  // namespace
 
 std::string_view NameOf(Distribution distribution) { return distribution == Distribution::kZipf ? "zipf" : "uniform"; }
+
+double MedianRate(const std::vector<Measurement>& rounds) {
+  return Median(Sorted(rounds, &Measurement::commands_per_second));
+}
+
+std::string WithFootnote(std::string table) {
+  if (table.find(kTooSlowMark) == std::string::npos) return table;
+  return table + "\n† Too slow to finish a round, so measured with one connection at depth 1.\n";
+}
 
 std::string AsText(const Trial& trial, const Measurement& measurement) {
   return fmt::format(
@@ -77,7 +91,7 @@ std::string AsMarkdown(const std::vector<CaseResult>& cases) {
   for (const CaseResult& result : cases) {
     for (const ServerResult& server : result.servers) table += Row(result, server);
   }
-  return table;
+  return WithFootnote(table);
 }
 
 }  // namespace scoria::bench

@@ -14,9 +14,17 @@ std::string AsJson(const Trial& trial, const Measurement& measurement);
 
 std::string_view NameOf(Distribution distribution);
 
+double MedianRate(const std::vector<Measurement>& rounds);
+
+// Follows the name of a server that got one command at a time.
+constexpr std::string_view kTooSlowMark = " †";
+// Explains that mark, if the table has it.
+std::string WithFootnote(std::string table);
+
 struct ServerResult {
   std::string_view server;
-  std::vector<Measurement> rounds;  // At least one.
+  std::vector<Measurement> rounds;  // None if the server lacks a command.
+  bool is_too_slow = false;         // For the case's traffic, so it got one command at a time.
   uint64_t peak_rss_bytes = 0;
   uint64_t disk_bytes = 0;
 };

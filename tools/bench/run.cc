@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <set>
 
 #include "tools/bench/phases.h"
 #include "tools/bench/process.h"
@@ -13,11 +14,17 @@ namespace scoria::bench {
 namespace {
 
 uint32_t KeyCount(const RunOptions& options, const Workload& workload) {
-  return options.key_count > 0 ? options.key_count : workload.default_key_count;
+  return options.key_count > 0 ? options.key_count : workload.default_key_count();
+}
+
+bool CanRun(const RunOptions& options, const Workload& workload) {
+  if (workload.needs == nullptr || Client(options.endpoint).HasCommand(workload.needs)) return true;
+  fmt::print(stderr, "{}: n/a, as the server has no {}\n", workload.name, workload.needs);
+  return false;
 }
 
 void LoadWorkload(const RunOptions& options, const Workload& workload) {
-  if (!workload.has_data()) return;
+  if (workload.data == nullptr) return;
   const auto started_at = std::chrono::steady_clock::now();
   Load(options.endpoint, workload, KeyCount(options, workload));
   const Seconds elapsed = std::chrono::steady_clock::now() - started_at;
@@ -25,6 +32,7 @@ void LoadWorkload(const RunOptions& options, const Workload& workload) {
 }
 
 void RunWorkload(const RunOptions& options, const Workload& workload) {
+  if (!CanRun(options, workload)) return;
   if (!options.skip_load) LoadWorkload(options, workload);
   // The warm-up has a seed of its own, or it would bring the very keys that are measured into the cache.
   Trial trial = {.workload = &workload,
@@ -47,7 +55,11 @@ void RunWorkload(const RunOptions& options, const Workload& workload) {
 }  // namespace
 
 void LoadWorkloads(const RunOptions& options) {
-  for (const std::string& name : options.workloads) LoadWorkload(options, FindWorkload(name));
+  std::set<const Dataset*> loaded;
+  for (const std::string& name : options.workloads) {
+    const Workload& workload = FindWorkload(name);
+    if (CanRun(options, workload) && loaded.insert(workload.data).second) LoadWorkload(options, workload);
+  }
 }
 
 void RunWorkloads(const RunOptions& options) {

@@ -91,6 +91,11 @@ void Server::AwaitBackgroundWork() {
 
 std::string Server::Version() const { return Client(endpoint_).Info()[std::string(product_.version_field)]; }
 
+uint64_t Server::StoreReads() const {
+  if (product_.reads_field.empty()) return 0;
+  return std::stoull(Client(endpoint_).Info()[std::string(product_.reads_field)]);
+}
+
 void Server::Stop() {
   TakeTurn([this] {
     process_.Signal(SIGTERM);

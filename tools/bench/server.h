@@ -31,6 +31,8 @@ class Server {
   // Call during a turn.
   void AwaitBackgroundWork();
   std::string Version() const;
+  // How often it has read from its tables, or 0 if it does not say.
+  uint64_t StoreReads() const;
 
   // Fails unless it stops cleanly.
   void Stop();
