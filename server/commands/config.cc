@@ -103,13 +103,15 @@ constexpr Command kCommands[] = {
      .flags = kFlags,
      .control = ConfigGet,
      .summary = "Gives the settings whose names match any of the patterns.",
-     .cost = "O(n) for n patterns"},
+     .cost = "O(n) for n patterns",
+     .difference = "Scoria has its own, shorter list of settings."},
     {.name = "config|set",
      .arity = -4,
      .flags = kFlags,
      .control = ConfigSet,
      .summary = "Takes pairs of a name and a value, and changes all those settings or none.",
-     .cost = "O(n) for n settings"},
+     .cost = "O(n) for n settings",
+     .difference = "Scoria has its own, shorter list of settings."},
     HelpCommand("config|help"),
 };
 

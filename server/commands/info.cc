@@ -198,7 +198,8 @@ constexpr Command kCommands[] = {
      .flags = kLoading | kStale,
      .control = Info,
      .summary = "Reports the server's state and counters, for the sections named or for all.",
-     .cost = "O(n) for n databases"},
+     .cost = "O(n) for n databases",
+     .difference = "It has a subset of the sections and fields, and adds a `storage` section."},
 };
 
 }  // namespace

@@ -152,7 +152,8 @@ constexpr Command kCommands[] = {
      .flags = kFlags,
      .control = CommandGetKeys,
      .summary = "Picks the keys out of the command that follows, without running it.",
-     .cost = "O(n) for n arguments"},
+     .cost = "O(n) for n arguments",
+     .difference = "It does not describe arguments or history."},
     HelpCommand("command|help"),
 };
 

@@ -62,7 +62,8 @@ constexpr Command kCommands[] = {
      .flags = kAdmin | kNoScript | kLoading | kStale | kNoMulti | kAllowBusy,
      .control = Shutdown,
      .summary = "Stops the server, keeping every write, and sends no reply.",
-     .cost = "O(n) for n bytes not yet written back"},
+     .cost = "O(n) for n bytes not yet written back",
+     .difference = "Every option stops it in the same way, and ABORT never finds a shutdown to cancel."},
 };
 
 }  // namespace
