@@ -140,7 +140,8 @@ constexpr Command kCommands[] = {
      .flags = kFlags,
      .control = CommandDocs,
      .summary = "Gives the summary, group and cost of the commands named, or of all.",
-     .cost = kPerCommand},
+     .cost = kPerCommand,
+     .difference = "It does not describe arguments or history."},
     {.name = "command|list",
      .arity = -2,
      .flags = kFlags,
@@ -152,8 +153,7 @@ constexpr Command kCommands[] = {
      .flags = kFlags,
      .control = CommandGetKeys,
      .summary = "Picks the keys out of the command that follows, without running it.",
-     .cost = "O(n) for n arguments",
-     .difference = "It does not describe arguments or history."},
+     .cost = "O(n) for n arguments"},
     HelpCommand("command|help"),
 };
 
