@@ -8,4 +8,4 @@ scoria_library(scoria_structures structures PUBLIC scoria_txn PRIVATE scoria_enc
 scoria_library(scoria_types types PUBLIC scoria_structures scoria_encoding_values fmt::fmt absl::strings
   PRIVATE FastFloat::fast_float)
 scoria_library(scoria_upkeep upkeep PUBLIC scoria_txn)
-scoria_library(scoria_engine runtime PUBLIC scoria_upkeep)
+scoria_library(scoria_engine runtime PUBLIC scoria_upkeep PRIVATE scoria_types)

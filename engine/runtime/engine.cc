@@ -1,6 +1,7 @@
 #include "engine/runtime/engine.h"
 
 #include "engine/base/log.h"
+#include "engine/types/hash.h"
 #include "engine/upkeep/memory_governor.h"
 #include "engine/upkeep/reclaimer.h"
 #include "engine/upkeep/recovery.h"
@@ -12,7 +13,8 @@ namespace scoria {
 using namespace std::chrono_literals;
 
 struct Engine::Upkeep {
-  explicit Upkeep(Core& core) : governor(core), write_back(core), sweeper(core), reclaimer(core) {}
+  explicit Upkeep(Core& core)
+      : governor(core), write_back(core), sweeper(core, Hash::SweepExpiredFields), reclaimer(core) {}
 
   MemoryGovernor governor;
   WriteBack write_back;

@@ -1,11 +1,10 @@
 #include "engine/structures/map.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <string>
 
 #include "encoding/structures/map_top.h"
 #include "engine/base/random.h"
+#include "engine/structures/sample.h"
 #include "engine/txn/transaction.h"
 
 namespace scoria {
@@ -20,8 +19,6 @@ using encoding::TakeSized;
 constexpr uint64_t kMaxPackedSize = 512;
 constexpr size_t kShortBytes = 64;
 constexpr size_t kMaxPackedBytes = 4096;
-// A larger sample is drawn in one pass, which needs no memory.
-constexpr uint64_t kMaxPickedOneByOne = 100'000;
 
 struct PackedElement {
   std::string_view whole;
@@ -193,24 +190,7 @@ Status Map::VisitRandom(Visitor visit) {
   return {Error::kDamaged, "a map has fewer rows than its size says"};
 }
 
-Status Map::VisitSample(uint64_t count, Visitor visit) {
-  uint64_t unseen = size();
-  // A pick costs about as much as passing over 32 elements.
-  if (is_packed() || count > kMaxPickedOneByOne || count > unseen / 32) {
-    return ForEach([&](std::string_view name, std::string_view value) {
-      if (RandomBelow(unseen--) >= count) return Status::Ok();
-      --count;
-      return visit(name, value);
-    });
-  }
-  absl::flat_hash_set<uint64_t> picked;
-  while (picked.size() < count) {
-    SCORIA_TRY(VisitRandom([&](std::string_view name, std::string_view value) {
-      return picked.insert(part_.Hash(name)).second ? visit(name, value) : Status::Ok();
-    }));
-  }
-  return Status::Ok();
-}
+Status Map::VisitSample(uint64_t count, Visitor visit) { return VisitSampleOf(*this, count, visit); }
 
 Status Map::Unpack() {
   const MapTop top = DecodeMapTop(part_.packed());

@@ -108,6 +108,9 @@ void Committer::AddKey(Key& key, RecordWriter& record) {
   if (header_changes) {
     Add({Family::kHeaders, row_key, &entry.header, &key.draft_, {}, !existed}, record);
     if (existed != key.exists()) CountsOf(key.database_).keys += existed ? -1 : 1;
+    const bool was_volatile = key.committed_.deadline_ms != kNoDeadline;
+    if (was_volatile != (key.deadline_ms() != kNoDeadline))
+      CountsOf(key.database_).volatile_keys += was_volatile ? -1 : 1;
     if (key.header_.filed_ms != key.committed_.filed_ms) AddExpiry(key, record);
   } else {
     record.Row(EffectKind::kOwner, Family::kHeaders, row_key);
@@ -120,16 +123,14 @@ void Committer::AddKey(Key& key, RecordWriter& record) {
 
 void Committer::AddExpiry(Key& key, RecordWriter& record) {
   const std::string_view name = key.entry_->key().name;
-  CountChange& counts = CountsOf(key.database_);
   if (const int64_t filed_ms = key.committed_.filed_ms; filed_ms != kNoDeadline) {
     Add({Family::kExpiry, encoding::ExpiryKey(key.database_->id, filed_ms, name), nullptr, nullptr, {}, false}, record);
-    --counts.volatile_keys;
   }
   if (const int64_t filed_ms = key.header_.filed_ms; filed_ms != kNoDeadline) {
     Add({Family::kExpiry, encoding::ExpiryKey(key.database_->id, filed_ms, name), nullptr, nullptr, Blob::Copy({}),
          true},
         record);
-    ++counts.volatile_keys;
+    CountChange& counts = CountsOf(key.database_);
     counts.earliest_filed_ms = std::min(counts.earliest_filed_ms, filed_ms);
   }
 }

@@ -54,23 +54,31 @@ void Key::ReplaceRow(const encoding::Header& header, std::string_view body) {
 }
 
 // A deadline that moves later keeps its expiry row, so a rolling session rewrites only its header.
-int64_t Key::FiledFor(int64_t deadline_ms) const {
-  return committed_.filed_ms != kNoDeadline && committed_.filed_ms <= deadline_ms ? committed_.filed_ms : deadline_ms;
+int64_t Key::FiledFor(int64_t due_ms) const {
+  return committed_.filed_ms != kNoDeadline && committed_.filed_ms <= due_ms ? committed_.filed_ms : due_ms;
 }
 
 void Key::SetDeadline(int64_t deadline_ms) {
   if (deadline_ms == header_.deadline_ms) return;
   encoding::Header header = header_;
   header.deadline_ms = deadline_ms;
-  header.filed_ms = FiledFor(deadline_ms);
+  header.filed_ms = FiledFor(header.due_ms());
   RewriteHeader(header);
 }
 
-void Key::RefileDeadline() {
-  if (header_.filed_ms == header_.deadline_ms) return;
+void Key::SetInnerDeadline(int64_t deadline_ms) {
+  if (deadline_ms == header_.inner_deadline_ms) return;
   encoding::Header header = header_;
-  header.filed_ms = header.deadline_ms;
+  header.inner_deadline_ms = deadline_ms;
+  header.filed_ms = FiledFor(header.due_ms());
   RewriteHeader(header);
+}
+
+int64_t Key::Refile() {
+  encoding::Header header = header_;
+  header.filed_ms = header.due_ms();
+  if (header.filed_ms != header_.filed_ms) RewriteHeader(header);
+  return header.filed_ms;
 }
 
 void Key::Reset(ValueType type, int64_t deadline_ms) {
@@ -90,7 +98,7 @@ void Key::MoveTo(Key& target) {
   if (!exists()) return target.Delete();
   target.DropRows();
   encoding::Header header = header_;
-  header.filed_ms = target.FiledFor(header.deadline_ms);
+  header.filed_ms = target.FiledFor(header.due_ms());
   target.ReplaceRow(header, body());
   target.rows_ = std::exchange(rows_, {});
   Delete();
@@ -103,7 +111,7 @@ Status Key::CopyTo(Key& target) {
   }
   target.DropRows();
   encoding::Header header = header_;
-  header.filed_ms = target.FiledFor(header.deadline_ms);
+  header.filed_ms = target.FiledFor(header.due_ms());
   header.collection_id = 0;
   target.ReplaceRow(header, body());
   if (!rows_) return Status::Ok();

@@ -29,9 +29,12 @@ class Key {
   ValueType type() const { return header_.type; }
   // Unix time in milliseconds after which the key is gone, or kNoDeadline.
   int64_t deadline_ms() const { return header_.deadline_ms; }
+  // After this time the sweeper has the value's type remove what has expired inside it. It belongs to the value.
+  int64_t inner_deadline_ms() const { return header_.inner_deadline_ms; }
 
-  // The key exists, and `deadline_ms` is positive or kNoDeadline.
+  // For both, the key exists, and `deadline_ms` is positive or kNoDeadline.
   void SetDeadline(int64_t deadline_ms);
+  void SetInnerDeadline(int64_t deadline_ms);
   // Replaces any value with an empty one of `type`. Cost: O(1), as for Delete and MoveTo.
   void Reset(ValueType type, int64_t deadline_ms = kNoDeadline);
   void Delete();
@@ -39,8 +42,9 @@ class Key {
   void MoveTo(Key& target);
   Status CopyTo(Key& target);
 
-  // Files the key's expiry row under its deadline, if it has been extended since.
-  void RefileDeadline();
+  // Files the key's expiry row under the earlier of its two deadlines, which may have been extended since.
+  // Returns that time, or kNoDeadline.
+  int64_t Refile();
 
  private:
   friend class Committer;
@@ -55,7 +59,7 @@ class Key {
   void SpliceBody(size_t offset, size_t removed, std::string_view inserted);
   void ReplaceRow(const encoding::Header& header, std::string_view body);
   void RewriteHeader(const encoding::Header& header);
-  int64_t FiledFor(int64_t deadline_ms) const;
+  int64_t FiledFor(int64_t due_ms) const;
   // The value's rows. The first call for a value that was packed gives it a collection id.
   Collection& Rows();
   void DropRows();

@@ -24,7 +24,7 @@ Result<bool> Sweeper::Step() {
   bool more = false;
   for (size_t index = 0; index < catalog->databases.size(); ++index) {
     Database& database = *catalog->databases[index];
-    if (database.volatile_keys == 0 || database.next_sweep_ms >= now_ms) continue;
+    if (database.keys == 0 || database.next_sweep_ms >= now_ms) continue;
     // A commit that the sweep's snapshot misses lowers this again.
     const int64_t from_ms = database.next_sweep_ms.exchange(std::numeric_limits<int64_t>::max());
     const Result<bool> unfinished = Sweep(static_cast<int>(index), database, from_ms, now_ms);
@@ -58,39 +58,49 @@ Result<bool> Sweeper::Sweep(int index, Database& database, int64_t from_ms, int6
   }
   database.NoteDeadline(next_ms);
 
+  bool more = next_ms < now_ms;
   Status failure;
   for (size_t next = 0, prefetched = 0; next < batch.size(); ++next) {
     for (; prefetched < std::min(batch.size(), next + kReadAhead); ++prefetched)
       core_.Prefetch(database, batch[prefetched].name);
-    if (const Status status = Visit(index, database, batch[next]); !status.ok()) {
+    const Result<int64_t> filed_ms = Visit(index, database, batch[next].name);
+    if (!filed_ms.ok()) {
       database.NoteDeadline(batch[next].filed_ms);
-      if (!status.is_retry()) failure = status;
+      if (!filed_ms.status().is_retry()) failure = filed_ms.status();
+    } else if (*filed_ms != kNoDeadline) {
+      // The row may not have moved: more is left inside the value, or the clock has stepped back.
+      database.NoteDeadline(*filed_ms);
+      more |= *filed_ms < core_.options.clock_ms();
     }
     core_.TrimCache();
   }
   SCORIA_TRY(failure);
-  return next_ms < now_ms;
+  return more;
 }
 
-Status Sweeper::Visit(int index, const Database& database, const DueKey& due) {
+Result<int64_t> Sweeper::Visit(int index, const Database& database, std::string_view name) {
   for (bool may_wait = true;; may_wait = false) {
     txn_.Begin(index, Pace::kWorker);
     if (&txn_.DatabaseAt(index) != &database) return txn_.Abandon(Error::kRestart);
-    // Opening it deletes a key that has expired. Any other has had its deadline extended.
-    Result<Key*> key = txn_.Open(due.name);
-    if (key.ok()) {
-      (*key)->RefileDeadline();
-      const bool is_still_due = (*key)->exists() && (*key)->deadline_ms() == due.filed_ms;
+    const Result<int64_t> filed_ms = SweepKey(name);
+    if (filed_ms.ok()) {
       SCORIA_TRY(txn_.Commit());
-      // That takes a clock that has stepped back.
-      return is_still_due ? Error::kRestart : Error::kNone;
+      return *filed_ms;
     }
-    Status status = txn_.Abandon(key.status());
+    Status status = txn_.Abandon(filed_ms.status());
     if (status.error() != Error::kKeyBusy || !may_wait) return status;
     const auto freed = std::make_shared<std::promise<void>>();
     txn_.AwaitBusyKey([freed] { freed->set_value(); });
     freed->get_future().wait_for(kPatience);
   }
+}
+
+Result<int64_t> Sweeper::SweepKey(std::string_view name) {
+  // Opening it deletes a key that has expired.
+  SCORIA_ASSIGN(Key* const key, txn_.Open(name));
+  if (key->inner_deadline_ms() != kNoDeadline && key->inner_deadline_ms() < txn_.now_ms())
+    SCORIA_TRY(sweep_inside_(*key));
+  return key->Refile();
 }
 
 }  // namespace scoria

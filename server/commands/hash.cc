@@ -6,6 +6,7 @@
 
 #include "server/command/arg_cursor.h"
 #include "server/commands/data_commands.h"
+#include "server/commands/hash_reply.h"
 #include "server/commands/random_picks.h"
 #include "server/commands/scan_options.h"
 #include "server/resp/reply_writer.h"
@@ -50,16 +51,6 @@ Status HSetNx(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   return Status::Ok();
 }
 
-Status ReplyWithField(Hash& hash, std::string_view field, ReplyWriter& reply) {
-  SCORIA_ASSIGN(const std::optional<std::string_view> value, hash.Get(field));
-  if (value) {
-    reply.Bulk(*value);
-  } else {
-    reply.Null();
-  }
-  return Status::Ok();
-}
-
 // HGET key field
 Status HGet(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Hash hash, Hash::Open(txn, args.String()));
@@ -70,10 +61,7 @@ Status HGet(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 Status HMGet(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Hash hash, Hash::Open(txn, args.String()));
   reply.Array(args.remaining());
-  for (const std::string_view field : args.Rest()) {
-    SCORIA_TRY(ReplyWithField(hash, field, reply));
-    SCORIA_TRY(reply.status());  // One long value may be named any number of times.
-  }
+  for (const std::string_view field : args.Rest()) SCORIA_TRY(ReplyWithField(hash, field, reply));
   return Status::Ok();
 }
 
@@ -257,7 +245,8 @@ constexpr Command kHashCommands[] = {
      .keys = KeyAt(1),
      .run = HLen,
      .summary = "Counts the fields of a hash.",
-     .cost = "O(1)"},
+     .cost = "O(1)",
+     .difference = "Never counts a field that has expired, which Redis does until it removes the field."},
     {.name = "hstrlen",
      .arity = 3,
      .flags = kReadOnly | kFast,

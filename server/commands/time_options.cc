@@ -10,6 +10,8 @@
 namespace scoria {
 namespace {
 
+constexpr int64_t kLatestFieldDeadlineMs = (int64_t{1} << 46) - 1;
+
 constexpr std::pair<std::string_view, TimeForm> kTimedKeywords[] = {
     {"ex", kSecondsFromNow},
     {"px", kMillisecondsFromNow},
@@ -45,6 +47,26 @@ int64_t FromDeadline(Transaction& txn, int64_t deadline_ms, TimeForm form) {
   const int64_t amount_ms = form.from_now ? std::max<int64_t>(deadline_ms - txn.now_ms(), 0) : deadline_ms;
   const bool rounds_up = 2 * (amount_ms % form.unit_ms) >= form.unit_ms;
   return amount_ms / form.unit_ms + (rounds_up ? 1 : 0);
+}
+
+Result<int64_t> ParseFieldDeadline(const ArgCursor& args, Transaction& txn, std::string_view amount, TimeForm form) {
+  const std::optional<int64_t> number = ParseInteger(amount);
+  if (!number) return Error::kNotInteger;
+  if (*number < 0) return Status::Invalid("invalid expire time, must be >= 0");
+  SCORIA_ASSIGN(const int64_t deadline_ms, ToDeadline(args, txn, *number, form));
+  if (deadline_ms > kLatestFieldDeadlineMs) return InvalidExpireTime(args);
+  return deadline_ms;
+}
+
+int64_t FromFieldDeadline(Transaction& txn, int64_t deadline_ms, TimeForm form) {
+  return (deadline_ms - (form.from_now ? txn.now_ms() : 0) + form.unit_ms - 1) / form.unit_ms;
+}
+
+std::optional<TimeForm> TakeTimeForm(ArgCursor& args) {
+  for (const auto& [keyword, form] : kTimedKeywords) {
+    if (args.Take(keyword)) return form;
+  }
+  return std::nullopt;
 }
 
 bool TtlOption::TakeFrom(ArgCursor& args) {

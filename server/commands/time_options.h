@@ -28,6 +28,13 @@ Result<int64_t> ParsePositiveDeadline(const ArgCursor& args, Transaction& txn, s
 // The other way, to the nearest unit.
 int64_t FromDeadline(Transaction& txn, int64_t deadline_ms, TimeForm form);
 
+// The same two for the fields of a hash. The amount may be 0, deadlines have 46 bits, and seconds are rounded up.
+Result<int64_t> ParseFieldDeadline(const ArgCursor& args, Transaction& txn, std::string_view amount, TimeForm form);
+int64_t FromFieldDeadline(Transaction& txn, int64_t deadline_ms, TimeForm form);
+
+// Takes the next word if it is EX, PX, EXAT or PXAT.
+std::optional<TimeForm> TakeTimeForm(ArgCursor& args);
+
 // One of EX, PX, EXAT and PXAT with its amount, or a keyword that takes none, such as KEEPTTL.
 // An option may be repeated, but not mixed with another.
 class TtlOption {

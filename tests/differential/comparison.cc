@@ -20,6 +20,13 @@ bool Agree(const Comparison& comparison, const Outcome& outcome) {
   return comparison.agree != nullptr && comparison.agree(outcome);
 }
 
+bool ElementsAgree(const Comparison& comparison, const Outcome& outcome) {
+  return std::equal(outcome.actual.elements.begin(), outcome.actual.elements.end(), outcome.expected.elements.begin(),
+                    outcome.expected.elements.end(), [&](const Reply& actual, const Reply& expected) {
+                      return Agree(comparison, {outcome.command, actual, expected, outcome.probed});
+                    });
+}
+
 bool SameInAnyOrder(const Reply& actual, const Reply& expected, size_t group_size) {
   return actual.type == expected.type && actual.text == expected.text &&
          SortedGroups(RawElements(actual), group_size) == SortedGroups(RawElements(expected), group_size);

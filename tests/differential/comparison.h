@@ -33,6 +33,12 @@ bool IsScanPage(const Reply& reply);
 // Joins each run of `group_size` words and sorts the runs.
 std::vector<std::string> SortedGroups(const std::vector<std::string>& words, size_t group_size);
 
+// Whether two arrays have one size, and each pair of their elements agrees.
+bool ElementsAgree(const Comparison& comparison, const Outcome& outcome);
+
+template <const Comparison& kForElement>
+inline constexpr Comparison kEachElement = {[](const Outcome& o) { return ElementsAgree(kForElement, o); }};
+
 inline constexpr Comparison kAnyOrder = {[](const Outcome& o) { return SameInAnyOrder(o.actual, o.expected, 1); }};
 
 }  // namespace scoria::differential

@@ -4,10 +4,6 @@
 namespace scoria::differential {
 namespace {
 
-constexpr Comparison kTimeToLiveS = {[](const Outcome& o) { return TimesToLiveAgree(o, kSeconds); }};
-constexpr Comparison kTimeToLiveMs = {[](const Outcome& o) { return TimesToLiveAgree(o, kMilliseconds); }};
-constexpr Comparison kDeadlineS = {[](const Outcome& o) { return DeadlinesAgree(o, kSeconds); }};
-
 Command Expire(Picker& p, const std::string& name, const std::string& time) {
   return p.WithOptions({name, p.AnyKey(), time}, 2, {{"NX"}, {"XX"}, {"GT"}, {"LT"}});
 }

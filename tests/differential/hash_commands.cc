@@ -4,6 +4,7 @@
 
 #include "tests/differential/family.h"
 #include "tests/differential/server_pair.h"
+#include "tests/differential/timing.h"
 
 namespace scoria::differential {
 namespace {
@@ -94,7 +95,10 @@ Command Grow(Picker& p) {
 }
 
 void CompareKey(ServerPair& servers, Picker& p, const std::string& key) {
-  servers.Compare({{{"HLEN", key}}, {{"HGETALL", key}, kOrderedIfSmall<2>}});
+  const std::vector<Reply> replies = servers.Compare({{{"HLEN", key}}, {{"HGETALL", key}, kOrderedIfSmall<2>}});
+  Command deadlines = {"HPEXPIRETIME", key, "FIELDS", replies[0].text};
+  for (size_t i = 0; i < replies[1].elements.size(); i += 2) deadlines.push_back(replies[1].elements[i].text);
+  servers.Compare({{deadlines, kEachElement<kDeadlineMs>}});
   const std::string count = std::to_string(5 + p.Magnitude(500));
   if (p.Chance(60)) {
     servers.CompareWalks({"HSCAN", key}, {"COUNT", count}, 2);

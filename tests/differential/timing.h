@@ -21,6 +21,9 @@ bool TimesToLiveAgree(const Outcome& outcome, int64_t units_per_second);
 // Deadlines that were given as such must be equal.
 bool DeadlinesAgree(const Outcome& outcome, int64_t units_per_second);
 
+inline constexpr Comparison kTimeToLiveS = {[](const Outcome& o) { return TimesToLiveAgree(o, kSeconds); }};
+inline constexpr Comparison kTimeToLiveMs = {[](const Outcome& o) { return TimesToLiveAgree(o, kMilliseconds); }};
+inline constexpr Comparison kDeadlineS = {[](const Outcome& o) { return DeadlinesAgree(o, kSeconds); }};
 inline constexpr Comparison kDeadlineMs = {[](const Outcome& o) { return DeadlinesAgree(o, kMilliseconds); }};
 
 }  // namespace scoria::differential

@@ -3,6 +3,7 @@
 #include "encoding/rows/header_row.h"
 #include "encoding/rows/meta_rows.h"
 #include "encoding/rows/row_key.h"
+#include "encoding/values/field_deadline.h"
 #include "tests/encoding/hex.h"
 
 namespace scoria::encoding {
@@ -64,15 +65,18 @@ TEST(RowKeyTest, APositionIsTheSlotAndThenTheLowBitsOfTheHash) {
 TEST(HeaderRowTest, GoldenBytes) {
   EXPECT_EQ(Hex(EncodeHeader({.type = ValueType::kString})), "01");
   EXPECT_EQ(Hex(EncodeHeader({.type = ValueType::kHash, .has_part_table = true})), "43");
-  EXPECT_EQ(Hex(EncodeHeader({ValueType::kList, 1000, 990, 7})), "32 e8 07 0a 07");
+  EXPECT_EQ(Hex(EncodeHeader({ValueType::kList, 1000, kNoDeadline, 990, 7})), "32 e8 07 0a 07");
+  EXPECT_EQ(Hex(EncodeHeader({ValueType::kHash, 1000, 900, 890})), "93 e8 07 84 07 0a");
+  EXPECT_EQ(Hex(EncodeHeader({ValueType::kHash, kNoDeadline, 900, 900})), "83 84 07 00");
 }
 
 TEST(HeaderRowTest, DecodingStopsAtTheBody) {
-  const std::string start(EncodeHeader({ValueType::kList, INT64_MAX, 1, UINT64_MAX, true}));
+  const std::string start(EncodeHeader({ValueType::kList, INT64_MAX, 500, 1, UINT64_MAX, true}));
   Header header;
   EXPECT_EQ(DecodeHeader(start + "body", &header), start.size());
   EXPECT_EQ(header.type, ValueType::kList);
   EXPECT_EQ(header.deadline_ms, INT64_MAX);
+  EXPECT_EQ(header.inner_deadline_ms, 500);
   EXPECT_EQ(header.filed_ms, 1);
   EXPECT_EQ(header.collection_id, UINT64_MAX);
   EXPECT_TRUE(header.has_part_table);
@@ -86,6 +90,16 @@ TEST(HeaderRowTest, PartZeroFollowsTheOthers) {
   EXPECT_EQ(FindPart(body, 3), "");
   EXPECT_EQ(FindPart(body, 3).data(), FindPart(body, 0).data());
   EXPECT_EQ(PartSizeOffset(2), 5);
+}
+
+TEST(FieldDeadlineTest, GoldenBytes) {
+  const std::string entry = EncodeFieldDeadline(1000, "f");
+  EXPECT_EQ(Hex(entry), "00 00 00 00 03 e8 66");
+  EXPECT_EQ(DecodeFieldDeadline(entry).deadline_ms, 1000);
+  EXPECT_EQ(DecodeFieldDeadline(entry).field, "f");
+  EXPECT_EQ(Hex(EncodeExpiredFields({3, 1000})), "03 e8 07");
+  EXPECT_EQ(Hex(EncodeExpiredFields({0, 1000})), "");
+  EXPECT_EQ(DecodeExpiredFields("\x03\xe8\x07").through_ms, 1000);
 }
 
 TEST(CheckpointTest, OnlyTheWholeRowDecodes) {
