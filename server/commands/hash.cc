@@ -153,47 +153,15 @@ Status HIncrByFloat(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   return Status::Ok();
 }
 
-Status ReplyWithRandomField(Transaction& txn, std::string_view name, ReplyWriter& reply) {
-  SCORIA_ASSIGN(Hash hash, Hash::Open(txn, name));
-  if (!hash.exists()) {
-    reply.Null();
-    return Status::Ok();
-  }
-  return hash.VisitRandom([&](std::string_view field, std::string_view /*value*/) {
-    reply.Bulk(field);
-    return Status::Ok();
-  });
-}
-
 // HRANDFIELD key [count [WITHVALUES]]
 Status HRandField(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
-  const std::string_view name = args.String();
-  if (args.done()) return ReplyWithRandomField(txn, name, reply);
-  SCORIA_ASSIGN(const PickRequest request, ParsePickRequest(args, "withvalues"));
-  SCORIA_ASSIGN(Hash hash, Hash::Open(txn, name));
-  return ReplyWithPicks(request, hash, txn, reply, [&](std::string_view value) { reply.Bulk(value); });
+  return PickFromKey<Hash>(args, "withvalues", txn, reply, [&](std::string_view value) { reply.Bulk(value); });
 }
 
 // HSCAN key cursor [MATCH pattern] [COUNT count] [NOVALUES]
 Status HScan(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
-  const std::string_view name = args.String();
-  SCORIA_ASSIGN(const uint64_t cursor, ParseCursor(args.String()));
-  SCORIA_ASSIGN(Hash hash, Hash::Open(txn, name));
-  ScanPage page(reply);
-  if (!hash.exists()) {  // Redis does not look at the options then.
-    page.Finish(0);
-    return Status::Ok();
-  }
-  SCORIA_ASSIGN(const ScanOptions options, ParseScanOptions(args, ScanTarget::kFields));
-  const auto add_if_matching = [&](std::string_view field, std::string_view value) -> Status {
-    SCORIA_ASSIGN(const bool matches, MatchesPattern(txn, options.pattern, field));
-    if (matches) page.Add(field);
-    if (matches && options.with_values) page.Add(value);
-    return Status::Ok();
-  };
-  SCORIA_ASSIGN(const uint64_t next_cursor, hash.Scan(cursor, options.count, add_if_matching));
-  page.Finish(next_cursor);
-  return Status::Ok();
+  return ScanKey<Hash>(args, ScanTarget::kFields, txn, reply,
+                       [](ScanPage& page, std::string_view value) { page.Add(value); });
 }
 
 constexpr Command kHashCommands[] = {

@@ -46,4 +46,28 @@ class ScanPage {
   uint64_t items_ = 0;
 };
 
+// HSCAN and its kin: key cursor [option ...]
+// `add_value` adds an element's value to the page, if elements have one.
+template <typename Scanned, typename AddValue>
+Status ScanKey(ArgCursor& args, ScanTarget target, Transaction& txn, ReplyWriter& reply, AddValue add_value) {
+  const std::string_view key = args.String();
+  SCORIA_ASSIGN(const uint64_t cursor, ParseCursor(args.String()));
+  SCORIA_ASSIGN(Scanned collection, Scanned::Open(txn, key));
+  ScanPage page(reply);
+  if (!collection.exists()) {  // Redis does not look at the options then.
+    page.Finish(0);
+    return Status::Ok();
+  }
+  SCORIA_ASSIGN(const ScanOptions options, ParseScanOptions(args, target));
+  const auto add_if_matching = [&](std::string_view name, auto... value) -> Status {
+    SCORIA_ASSIGN(const bool matches, MatchesPattern(txn, options.pattern, name));
+    if (matches) page.Add(name);
+    if (matches && options.with_values) (add_value(page, value), ...);
+    return Status::Ok();
+  };
+  SCORIA_ASSIGN(const uint64_t next_cursor, collection.Scan(cursor, options.count, add_if_matching));
+  page.Finish(next_cursor);
+  return Status::Ok();
+}
+
 }  // namespace scoria

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -66,6 +67,24 @@ class DataTest : public CommandTest {
     Words page = Strings(line);
     found.insert(found.end(), std::next(page.begin()), page.end());
     return page.front();
+  }
+
+  // Checks that `draw` returns each of `size` words about equally often. Draws have no seed, so the bound is one that
+  // chance all but never passes.
+  template <typename Draw>
+  static void ExpectEvenDraws(int size, const Draw& draw) {
+    constexpr int kDrawsOfEach = 40;
+    std::map<std::string, int> counts;
+    for (int total = 0; total < kDrawsOfEach * size;) {
+      const Words drawn = draw();
+      ASSERT_FALSE(drawn.empty());
+      for (const std::string& word : drawn) ++counts[word];
+      total += static_cast<int>(drawn.size());
+    }
+    ASSERT_EQ(counts.size(), size);
+    double squares = 0;
+    for (const auto& [word, count] : counts) squares += (count - kDrawsOfEach) * (count - kDrawsOfEach);
+    EXPECT_LT(squares / kDrawsOfEach, 1.5 * size + 60) << "chi-squared";
   }
 
   // Checks a command's reply on an empty cache, and returns how many times it went to the disk.

@@ -1,8 +1,5 @@
-#include <limits>
-#include <map>
-#include <set>
-
 #include "tests/differential/family.h"
+#include "tests/differential/samples.h"
 #include "tests/differential/server_pair.h"
 #include "tests/differential/timing.h"
 
@@ -12,10 +9,6 @@ namespace {
 std::string Key(Picker& p) { return p.Key("hash"); }
 
 std::string Value(Picker& p) { return p.Chance(2) ? p.Bytes(p.Magnitude(9000)) : p.ShortValue(); }
-
-std::string KeyOf(const Command& command) { return command.size() > 1 ? command[1] : ""; }
-
-Command AskEncoding(const Command& command) { return {"OBJECT", "ENCODING", KeyOf(command)}; }
 
 // Redis keeps fields in the order they came only while the hash is a listpack.
 bool HasOrder(const Outcome& o) { return o.probed.text == "listpack"; }
@@ -28,38 +21,10 @@ constexpr Comparison kOrderedIfSmall = {
 constexpr Comparison kOnePageIfSmall = {
     [](const Outcome& o) { return IsScanPage(o.actual) && !(HasOrder(o) && o.command[2] == "0"); }, AskEncoding};
 
-// Any fields of the hash will do, in the oracle's number and shape, and distinct unless the count is negative.
-bool IsValidSample(const Outcome& o) {
-  std::map<std::string, std::string> hash;
-  for (size_t i = 0; i < o.probed.elements.size(); i += 2)
-    hash[o.probed.elements[i].raw] = o.probed.elements[i + 1].raw;
-  if (o.command.size() == 2) return hash.contains(o.actual.raw);
-  if (o.actual.text != o.expected.text) return false;
-
-  std::vector<std::string> flat;
-  for (size_t i = 0; i < o.actual.elements.size(); ++i) {
-    const Reply& element = o.actual.elements[i];
-    if (element.elements.size() != o.expected.elements[i].elements.size()) return false;
-    if (element.elements.empty()) flat.push_back(element.raw);
-    for (const Reply& half : element.elements) flat.push_back(half.raw);
-  }
-  const bool with_values = o.command.size() == 4;
-  const bool may_repeat = IntegerAt(o.command, 2) < 0;
-  std::set<std::string> seen;
-  for (size_t i = 0; i < flat.size(); i += with_values ? 2 : 1) {
-    if (!hash.contains(flat[i]) || (with_values && hash[flat[i]] != flat[i + 1])) return false;
-    if (!seen.insert(flat[i]).second && !may_repeat) return false;
-  }
-  return true;
-}
-
-constexpr Comparison kSample = {IsValidSample, [](const Command& c) { return Command({"HGETALL", KeyOf(c)}); }};
-
-// Redis refuses the lowest count, but tries to send as many fields as any other negative one asks for.
-void TameSampleSize(Command& command, Picker&) {
-  const int64_t count = IntegerAt(command, 2).value_or(0);
-  if (count < -300 && count != std::numeric_limits<int64_t>::min()) command[2] = "-300";
-}
+constexpr Comparison kSample = {[](const Outcome& o) { return IsValidSample(o, /*has_values=*/true); },
+                                [](const Command& c) {
+                                  return Command({"HGETALL", KeyOf(c)});
+                                }};
 
 Command RandomField(Picker& p) {
   Command command = {"HRANDFIELD", Key(p)};

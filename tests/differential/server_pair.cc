@@ -104,9 +104,16 @@ std::vector<Reply> ServerPair::Compare(const std::vector<Step>& steps) {
   return replies;
 }
 
-void ServerPair::CompareWalks(const Command& prefix, const Command& options, size_t group_size) {
-  const std::string expected = DistinctGroups(oracle_client_.Walk(prefix, options), group_size);
-  const std::string actual = DistinctGroups(subject_client_.Walk(prefix, options), group_size);
+void ServerPair::CompareWalks(const Command& prefix, const Command& options, size_t group_size,
+                              std::string (*respell)(const std::string&)) {
+  const auto walk = [&](harness::Client& client) {
+    std::vector<std::string> words = client.Walk(prefix, options);
+    for (size_t i = group_size - 1; respell != nullptr && i < words.size(); i += group_size)
+      words[i] = respell(words[i]);
+    return DistinctGroups(words, group_size);
+  };
+  const std::string expected = walk(oracle_client_);
+  const std::string actual = walk(subject_client_);
   if (actual != expected) {
     Fail(prefix,
          absl::StrCat("walked with ", Printable(options), " and sorted, ", DescribeDifference(actual, expected)));

@@ -22,8 +22,10 @@ class ServerPair {
 
   // Sends the steps to both servers as one pipeline, and returns the oracle's replies.
   std::vector<Reply> Compare(const std::vector<Step>& steps);
-  // Compares two complete cursor walks, as sets of runs of `group_size` elements.
-  void CompareWalks(const Command& prefix, const Command& options, size_t group_size);
+  // Compares two complete cursor walks, as sets of runs of `group_size` elements. `respell` is applied to the last of
+  // each run.
+  void CompareWalks(const Command& prefix, const Command& options, size_t group_size,
+                    std::string (*respell)(const std::string&) = nullptr);
   // Restarts the server under test. The oracle runs on.
   void Restart(bool kill);
 

@@ -1,0 +1,46 @@
+#include "server/commands/set_support.h"
+
+#include <algorithm>
+
+namespace scoria {
+
+Result<int64_t> ParsePopCount(ArgCursor& args) {
+  if (args.remaining() > 1) return Error::kSyntax;
+  const int64_t count = args.done() ? 1 : args.IntegerIn(0, INT64_MAX, "value is out of range, must be positive");
+  SCORIA_TRY(args.Finish());
+  return count;
+}
+
+Result<int64_t> ParseCountLimit(ArgCursor& args) {
+  int64_t limit = 0;
+  while (args.Take("limit")) limit = args.IntegerIn(0, INT64_MAX, "LIMIT can't be negative");
+  SCORIA_TRY(args.Finish());
+  return limit;
+}
+
+Status ReplyWithRange(ZSet& zset, RankRange range, Direction direction, MemberWriter writer) {
+  writer.BeginArray(range.count);
+  return zset.Visit(range, direction, writer);
+}
+
+Status PopIntoArray(ZSet& zset, Direction direction, int64_t limit, MemberWriter writer) {
+  const int64_t size = zset.size();
+  const int64_t count = std::min(limit, size);
+  writer.BeginArray(count);
+  return zset.Pop({direction == Direction::kForward ? 0 : size - count, count}, direction, writer);
+}
+
+Result<bool> PopFromFirstSortedSet(const MultiPop& pop, Transaction& txn, ReplyWriter& reply) {
+  for (const std::string_view name : pop.keys) {
+    SCORIA_ASSIGN(ZSet zset, ZSet::Open(txn, name));
+    if (!zset.exists()) continue;
+    reply.Array(2);
+    reply.Bulk(name);
+    SCORIA_TRY(PopIntoArray(zset, pop.from_front ? Direction::kForward : Direction::kBackward, pop.count,
+                            {reply, MemberWriter::kPairs}));
+    return true;
+  }
+  return false;
+}
+
+}  // namespace scoria

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "engine/types/zset.h"
+#include "server/commands/multi_pop.h"
+#include "server/resp/reply_writer.h"
+
+namespace scoria {
+
+// What the commands of sets and sorted sets share. The two parsers read all the remaining words.
+
+// [count]
+Result<int64_t> ParsePopCount(ArgCursor& args);
+// [LIMIT limit], where none is 0.
+Result<int64_t> ParseCountLimit(ArgCursor& args);
+
+// Writes the members that it is given as a visitor.
+class MemberWriter {
+ public:
+  enum Layout { kNoScores, kFlat, kPairs };
+
+  MemberWriter(ReplyWriter& reply, Layout layout) : reply_(reply), layout_(layout) {}
+  // For a command that takes WITHSCORES.
+  static MemberWriter For(ReplyWriter& reply, bool with_scores) {
+    return {reply, !with_scores ? kNoScores : reply.protocol() == 3 ? kPairs : kFlat};
+  }
+
+  void BeginArray(int64_t members) const { reply_.Array(layout_ == kFlat ? 2 * members : members); }
+  Status operator()(std::string_view member, double score) const {
+    if (layout_ == kPairs) reply_.Array(2);
+    reply_.Bulk(member);
+    if (layout_ != kNoScores) reply_.Double(score);
+    return Status::Ok();
+  }
+
+ private:
+  ReplyWriter& reply_;
+  Layout layout_;
+};
+
+Status ReplyWithRange(ZSet& zset, RankRange range, Direction direction, MemberWriter writer);
+
+// Pops up to `limit` members into an array: the lowest if `direction` is forward, and otherwise the highest.
+Status PopIntoArray(ZSet& zset, Direction direction, int64_t limit, MemberWriter writer);
+// Answers as ZMPOP does, or returns false and writes nothing if none of the keys exists.
+Result<bool> PopFromFirstSortedSet(const MultiPop& pop, Transaction& txn, ReplyWriter& reply);
+
+// Gives `target` the value of a scratch Set or ZSet, and answers with its size.
+template <typename Built>
+Status StoreAndCount(Built& result, Key& target, ReplyWriter& reply) {
+  reply.Integer(result.size());
+  result.MoveTo(target);
+  return Status::Ok();
+}
+
+}  // namespace scoria
