@@ -99,6 +99,7 @@ Status TreeMiddle::Splice(uint64_t page, size_t offset, size_t removed, std::str
 // `goes_further` is asked whether what is sought lies in `next`, whose first element has `rank`, or beyond.
 template <typename GoesFurther>
 Result<TreeMiddle::Path> TreeMiddle::Descend(GoesFurther goes_further) {
+  if (top_.height == 0) return Damaged();
   Path path;
   uint64_t page = kRoot;
   for (uint64_t level = 0; level < top_.height; ++level) {
