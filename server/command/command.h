@@ -39,16 +39,22 @@ enum CommandFlag : uint32_t {
 
 // Which words are keys: `first` to `last`, which counts from the end if negative, in steps of `step`.
 // If `count_at` is not 0, that word also holds a number of keys, which follow it.
+// If `streams_from` is not 0, the option STREAMS is that word or a later one, and half of what follows it are keys.
 struct KeySpec {
   int first = 0;
   int last = 0;
   int step = 0;
   int count_at = 0;
+  int streams_from = 0;
+
+  // Whether the places of some keys depend on the other words.
+  constexpr bool is_movable() const { return count_at != 0 || streams_from != 0; }
 };
 
 constexpr KeySpec KeyAt(int index) { return {index, index, 1}; }
 constexpr KeySpec KeysFrom(int first, int last = -1, int step = 1) { return {first, last, step}; }
 constexpr KeySpec KeysCountedAt(int index) { return {.count_at = index}; }
+constexpr KeySpec KeysAfterStreams(int earliest) { return {.streams_from = earliest}; }
 
 // All that is known of a command. Dispatch, key locking and COMMAND read it.
 struct Command {

@@ -55,6 +55,14 @@ Status UnknownSubcommand(Args words) {
                                      absl::AsciiStrToUpper(std::string(words[0]))));
 }
 
+Args StreamKeys(Args words) {
+  // A group and a consumer may be named STREAMS.
+  for (size_t i = 1; i < words.size(); i += IsKeyword(words[i], "group") ? 3 : 1) {
+    if (IsKeyword(words[i], "streams")) return words.subspan(i + 1, (words.size() - i - 1) / 2);
+  }
+  return {};
+}
+
 }  // namespace
 
 CommandTable::CommandTable(const std::vector<CommandGroup>& groups) {
@@ -124,6 +132,10 @@ void AppendKeys(const Command& command, Args words, std::vector<std::string_view
     const int64_t count = ParseInteger(words[keys.count_at]).value_or(0);
     if (count > 0 && static_cast<size_t>(count) <= rest.size())
       out.insert(out.end(), rest.begin(), rest.begin() + count);
+  }
+  if (keys.streams_from != 0) {
+    const Args names = StreamKeys(words);
+    out.insert(out.end(), names.begin(), names.end());
   }
 }
 

@@ -32,18 +32,22 @@ Names FlagsOf(const Command& command) {
   for (const auto& [flag, name] : kFlagNames) {
     if (command.flags & flag) names.push_back(name);
   }
-  if (command.keys.count_at != 0) names.emplace_back("movablekeys");
+  if (command.keys.is_movable()) names.emplace_back("movablekeys");
   return names;
 }
 
 using Numbers = std::initializer_list<std::pair<std::string_view, int>>;
 
-void WriteSearchStep(std::string_view type, Numbers numbers, ReplyWriter& reply) {
+void WriteSearchStep(std::string_view type, Numbers numbers, ReplyWriter& reply, std::string_view keyword = {}) {
   reply.Map(2);
   reply.Bulk("type");
   reply.Bulk(type);
   reply.Bulk("spec");
-  reply.Map(numbers.size());
+  reply.Map(numbers.size() + (keyword.empty() ? 0 : 1));
+  if (!keyword.empty()) {
+    reply.Bulk("keyword");
+    reply.Bulk(keyword);
+  }
   for (const auto& [name, number] : numbers) {
     reply.Bulk(name);
     reply.Integer(number);
@@ -56,20 +60,27 @@ void WriteKeySpec(const Command& command, int start, std::string_view type, Numb
   reply.Bulk("flags");
   WriteNames(command.flags & kWrite ? Names{"RW", "access", "update"} : Names{"RO", "access"}, reply);
   reply.Bulk("begin_search");
-  WriteSearchStep("index", {{"index", start}}, reply);
+  if (command.keys.streams_from != 0) {
+    WriteSearchStep("keyword", {{"startfrom", start}}, reply, "STREAMS");
+  } else {
+    WriteSearchStep("index", {{"index", start}}, reply);
+  }
   reply.Bulk("find_keys");
   WriteSearchStep(type, numbers, reply);
 }
 
 void WriteKeySpecs(const Command& command, ReplyWriter& reply) {
   const KeySpec& keys = command.keys;
-  reply.Set((keys.first != 0 ? 1 : 0) + (keys.count_at != 0 ? 1 : 0));
+  reply.Set((keys.first != 0 ? 1 : 0) + (keys.is_movable() ? 1 : 0));
   if (keys.first != 0) {
     const int last = keys.last < 0 ? keys.last : keys.last - keys.first;
     WriteKeySpec(command, keys.first, "range", {{"lastkey", last}, {"keystep", keys.step}, {"limit", 0}}, reply);
   }
   if (keys.count_at != 0) {
     WriteKeySpec(command, keys.count_at, "keynum", {{"keynumidx", 0}, {"firstkey", 1}, {"keystep", 1}}, reply);
+  }
+  if (keys.streams_from != 0) {
+    WriteKeySpec(command, keys.streams_from, "range", {{"lastkey", -1}, {"keystep", 1}, {"limit", 2}}, reply);
   }
 }
 

@@ -102,7 +102,7 @@ Status CommandGetKeys(ArgCursor& args, ControlContext& context, ReplyWriter& rep
   const Args words = args.Rest();
   const Command* command = context.server.commands.Resolve(words);
   if (command == nullptr) return Status::Invalid("Invalid command specified");
-  if (command->keys.first == 0 && command->keys.count_at == 0)
+  if (command->keys.first == 0 && !command->keys.is_movable())
     return Status::Invalid("The command has no key arguments");
   if (!AcceptsWordCount(*command, words.size()))
     return Status::Invalid("Invalid number of arguments specified for command");

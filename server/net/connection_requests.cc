@@ -109,7 +109,7 @@ bool Connection::AttemptOnLoop(const Command& command, Args words, std::string_v
   }
   // Waiting for one key is fair as it is, and on the slow path a hot key would be held for far longer.
   const bool awaits_only_key =
-      error == Error::kKeyBusy && command.keys.first == command.keys.last && command.keys.count_at == 0;
+      error == Error::kKeyBusy && command.keys.first == command.keys.last && !command.keys.is_movable();
   if (!awaits_only_key) ++failed_attempts_;
   if (error == Error::kNeedsWorker || error == Error::kRestart || failed_attempts_ >= kAttemptsOnLoop) {
     job_command_ = &command;

@@ -71,6 +71,14 @@ TEST(AppendKeysTest, TrustsOnlyACountThatFits) {
   }
 }
 
+TEST(AppendKeysTest, TakesHalfOfWhatFollowsStreams) {
+  EXPECT_EQ(KeysOf(KeysAfterStreams(1), {"xread", "count", "1", "Streams", "a", "b", "0", "0"}), (Words{"a", "b"}));
+  EXPECT_EQ(KeysOf(KeysAfterStreams(4), {"xreadgroup", "noack", "group", "streams", "streams", "streams", "a", ">"}),
+            Words{"a"});
+  EXPECT_EQ(KeysOf(KeysAfterStreams(1), {"xread", "count", "1", "streams"}), Words{});
+  EXPECT_EQ(KeysOf(KeysAfterStreams(1), {"xread", "a", "group"}), Words{});
+}
+
 TEST(ErrorTextTest, StartsWithTheErrorsCode) {
   EXPECT_EQ(ErrorText(Error::kWrongArity, "mset"), "ERR wrong number of arguments for 'mset' command");
   EXPECT_EQ(ErrorText(Status::Invalid("no such key"), "rename"), "ERR no such key");
