@@ -28,9 +28,9 @@ class Tree {
   Status Visit(uint64_t rank, uint64_t count, Direction direction, Visitor visit);
   Result<std::string> At(uint64_t rank);
 
-  // Puts `element` before the one at `rank`, or last if `rank` is size(). For positional trees.
+  // Puts `element` before the one at `rank`, or last if `rank` is size(). A sorted tree takes only a new last.
   Status Insert(uint64_t rank, std::string_view element);
-  // For positional trees.
+  // In a sorted tree, only what follows a key may change, and searches are then for keys alone.
   Status Replace(uint64_t rank, std::string_view element);
   // The range lies within the tree. It reads only the pages at its edges, and stages a deletion for each page between.
   Status Erase(uint64_t rank, uint64_t count);

@@ -33,6 +33,8 @@ struct Family {
   std::string type;  // As TYPE names it.
   // Makes a command that takes a large key across the storage thresholds.
   Command (*grow)(Picker&) = nullptr;
+  // In place of `grow`, for a type that gains one element a command.
+  std::vector<Command> (*fill)(Picker&) = nullptr;
   // Compares everything that `key` holds.
   void (*compare_key)(ServerPair&, Picker&, const std::string& key) = nullptr;
 };

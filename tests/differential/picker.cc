@@ -41,7 +41,7 @@ std::string Picker::LargeKey(std::string_view type) {
 
 std::string Picker::AnyKey() {
   if (Chance(70)) {
-    const std::string type = OneOf({"string", "hash", "list", "set", "zset"});
+    const std::string type = OneOf({"string", "hash", "list", "set", "zset", "stream"});
     if (Chance(15)) return LargeKey(type);
     on_large_key_ = false;
     return type + ":" + std::to_string(Between(0, 4));

@@ -27,6 +27,11 @@ Tester::Tester(ServerPair& servers, uint64_t seed) : servers_(servers), picker_(
 
 void Tester::RunRound(int64_t commands) {
   for (const Family& family : families_) {
+    if (family.fill != nullptr) {
+      std::vector<Step> steps;
+      for (Command& command : family.fill(picker_)) steps.push_back({std::move(command)});
+      servers_.Compare(steps);
+    }
     if (family.grow == nullptr) continue;
     const Command grow = family.grow(picker_);
     if (servers_.Compare({{grow}})[0].IsError()) servers_.Compare({{{"DEL", grow[1]}}, {grow}});

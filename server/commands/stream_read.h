@@ -1,0 +1,12 @@
+#pragma once
+
+#include "server/command/command.h"
+
+namespace scoria {
+
+// XREAD [COUNT count] [BLOCK milliseconds] STREAMS key [key ...] id [id ...]
+Status XRead(ArgCursor& args, Transaction& txn, ReplyWriter& reply);
+// XREADGROUP GROUP group consumer [COUNT count] [BLOCK milliseconds] [NOACK] STREAMS key [key ...] id [id ...]
+Status XReadGroup(ArgCursor& args, Transaction& txn, ReplyWriter& reply);
+
+}  // namespace scoria
