@@ -14,12 +14,13 @@ using encoding::BytesTop;
 using encoding::DecodeBytesTop;
 
 constexpr uint64_t kMaxPackedBytes = 16 << 10;
-// A string that is changed in places copies and writes back a chunk for each change, so its chunks are small.
-constexpr int kEditedChunkBits = 12;
 constexpr int kFilledChunkBits = 15;
+// Point reads need no worker when the chunks are cached. Beyond a few, one seek is cheaper, and it passes over gaps.
+constexpr uint64_t kMaxPointReads = 8;
+
+constexpr std::array<char, 4096> kZeros{};
 
 Status VisitZeros(uint64_t count, Bytes::Visitor visit) {
-  static constexpr std::array<char, 4096> kZeros{};
   while (count > 0) {
     const size_t size = std::min<uint64_t>(count, kZeros.size());
     SCORIA_TRY(visit({kZeros.data(), size}));
@@ -30,27 +31,85 @@ Status VisitZeros(uint64_t count, Bytes::Visitor visit) {
 
 }  // namespace
 
-Bytes::Bytes(Key& key, int part) : part_(key, encoding::Family::kBytes, part) {}
+Bytes::Bytes(Key& key, int part, int edited_chunk_bits)
+    : part_(key, encoding::Family::kBytes, part), edited_chunk_bits_(edited_chunk_bits) {}
 
 uint64_t Bytes::size() const { return DecodeBytesTop(part_.packed()).size; }
+
+std::optional<std::string_view> Bytes::packed() const {
+  const BytesTop top = DecodeBytesTop(part_.packed());
+  if (top.chunk_bits != 0) return std::nullopt;
+  return top.contents;
+}
 
 Status Bytes::Read(uint64_t offset, uint64_t length, Visitor visit) {
   if (length == 0) return Status::Ok();
   SCORIA_TRY(part_.txn().Spend(length));
-  const BytesTop top = DecodeBytesTop(part_.packed());
-  if (top.chunk_bits == 0) return visit(top.contents.substr(offset, length));
+  if (const std::optional<std::string_view> contents = packed()) return visit(contents->substr(offset, length));
 
-  const uint64_t chunk_bytes = uint64_t{1} << top.chunk_bits;
-  for (const uint64_t end = offset + length; offset < end;) {
-    const uint64_t start = offset % chunk_bytes;
-    const uint64_t wanted = std::min(end - offset, chunk_bytes - start);
-    SCORIA_ASSIGN(const BlobRef chunk, part_.Read({offset / chunk_bytes}));
-    const std::string_view present = chunk && start < chunk->size() ? chunk->view().substr(start, wanted) : "";
-    if (!present.empty()) SCORIA_TRY(visit(present));
-    SCORIA_TRY(VisitZeros(wanted - present.size(), visit));
-    offset += wanted;
+  uint64_t next = offset;
+  SCORIA_TRY(VisitStored(offset, offset + length, [&](uint64_t start, std::string_view piece) -> Result<bool> {
+    SCORIA_TRY(VisitZeros(start - next, visit));
+    SCORIA_TRY(visit(piece));
+    next = start + piece.size();
+    return true;
+  }));
+  return VisitZeros(offset + length - next, visit);
+}
+
+Status Bytes::CopyOut(uint64_t offset, std::span<char> out) {
+  std::fill(out.begin(), out.end(), '\0');
+  return VisitStored(offset, offset + out.size(), [&](uint64_t start, std::string_view piece) -> Result<bool> {
+    piece.copy(out.data() + (start - offset), piece.size());
+    return true;
+  });
+}
+
+Status Bytes::VisitStored(uint64_t first, uint64_t end, StoredVisitor visit) {
+  const BytesTop top = DecodeBytesTop(part_.packed());
+  end = std::min(end, top.size);
+  if (first >= end) return Status::Ok();
+  if (top.chunk_bits == 0) {
+    SCORIA_TRY(part_.txn().Spend(end - first));
+    return visit(first, top.contents.substr(first, end - first)).status();
+  }
+
+  const auto visit_chunk = [&](encoding::RowId id, std::string_view chunk) -> Result<bool> {
+    const uint64_t chunk_start = id.number << top.chunk_bits;
+    const uint64_t start = std::max(first, chunk_start);
+    if (start - chunk_start >= chunk.size()) return true;
+    return visit(start, chunk.substr(start - chunk_start, end - start));
+  };
+  const auto chunks_before = [&](uint64_t offset) { return ((offset - 1) >> top.chunk_bits) + 1; };
+  const uint64_t first_chunk = first >> top.chunk_bits;
+  const uint64_t end_chunk = chunks_before(end);
+  // The string has at most this many rows, so a cache that holds as many has them all.
+  const uint64_t most_rows = chunks_before(top.size);
+  if (end_chunk - first_chunk > kMaxPointReads) return part_.Scan(first_chunk, end_chunk, most_rows, visit_chunk);
+
+  bool go_on = true;
+  for (uint64_t number = first_chunk; go_on && number < end_chunk; ++number) {
+    SCORIA_ASSIGN(const BlobRef chunk, part_.Read({number}));
+    if (!chunk) continue;
+    SCORIA_ASSIGN(go_on, visit_chunk({number}, chunk->view()));
   }
   return Status::Ok();
+}
+
+Status Bytes::Extend(uint64_t new_size) { return new_size > size() ? Write(new_size, "") : Status::Ok(); }
+
+Status Bytes::AppendSparsely(uint64_t offset, std::string_view bytes) {
+  const uint64_t step = std::min<uint64_t>(uint64_t{1} << edited_chunk_bits_, kZeros.size());
+  for (uint64_t done = 0; done < bytes.size();) {
+    const std::string_view piece = bytes.substr(done, step - (offset + done) % step);
+    if (piece != std::string_view(kZeros.data(), piece.size())) SCORIA_TRY(Write(offset + done, piece));
+    done += piece.size();
+  }
+  return Extend(offset + bytes.size());
+}
+
+void Bytes::SplicePacked(uint64_t offset, uint64_t removed, std::string_view inserted) {
+  part_.SplicePacked(encoding::kShortBytesTag.size() + offset, removed, inserted);
 }
 
 Status Bytes::Fill(std::string_view bytes) {
@@ -64,15 +123,14 @@ Status Bytes::Write(uint64_t offset, std::string_view bytes) {
   if (top.chunk_bits != 0) return WriteChunks(offset, bytes);
   if (offset + bytes.size() > kMaxPackedBytes) {
     const std::string contents(top.contents);
-    part_.SplicePacked(0, part_.packed().size(), encoding::EncodeLongBytesTop(kEditedChunkBits, 0));
+    part_.SplicePacked(0, part_.packed().size(), encoding::EncodeLongBytesTop(edited_chunk_bits_, 0));
     SCORIA_TRY(WriteChunks(0, contents));
     return WriteChunks(offset, bytes);
   }
   SCORIA_TRY(part_.txn().Spend(bytes.size()));
-  constexpr size_t kStart = encoding::kShortBytesTag.size();
   if (part_.packed().empty()) part_.SplicePacked(0, 0, encoding::kShortBytesTag);
-  if (offset > top.size) part_.SplicePacked(kStart + top.size, 0, std::string(offset - top.size, '\0'));
-  part_.SplicePacked(kStart + offset, std::min<uint64_t>(bytes.size(), top.size - std::min(top.size, offset)), bytes);
+  if (offset > top.size) SplicePacked(top.size, 0, std::string(offset - top.size, '\0'));
+  SplicePacked(offset, std::min<uint64_t>(bytes.size(), top.size - std::min(top.size, offset)), bytes);
   return Status::Ok();
 }
 

@@ -60,12 +60,9 @@ Result<std::string> String::AddLongDouble(long double delta) {
 Result<std::string_view> String::ReadCounter(std::span<char> buffer) {
   if (!exists()) return std::string_view("0");
   if (bytes_.size() > buffer.size()) return std::string_view();
-  size_t filled = 0;
-  SCORIA_TRY(Read({0, size()}, [&](std::string_view piece) {
-    filled += piece.copy(buffer.data() + filled, piece.size());
-    return Status::Ok();
-  }));
-  return std::string_view(buffer.data(), filled);
+  buffer = buffer.first(bytes_.size());
+  SCORIA_TRY(bytes_.CopyOut(0, buffer));
+  return std::string_view(buffer.data(), buffer.size());
 }
 
 Status String::WriteCounter(std::string_view text) {
