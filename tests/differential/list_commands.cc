@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tests/differential/family.h"
 #include "tests/differential/server_pair.h"
 
@@ -49,6 +51,13 @@ Command Position(Picker& p) {
   return p.WithOptions(position, 3, {{"RANK", p.Index(4)}, {"COUNT", p.Count()}, {"MAXLEN", p.Count()}});
 }
 
+// The oracle's LSET reads only the low 32 bits of its index.
+void TameIndex(Command& command, Picker&) {
+  if (const std::optional<int64_t> index = IntegerAt(command, 2)) {
+    command[2] = std::to_string(std::clamp<int64_t>(*index, INT32_MIN + 1, INT32_MAX));
+  }
+}
+
 Command Grow(Picker& p) {
   const Command push = {p.OneOf({"LPUSH", "RPUSH"}), p.LargeKey("list")};
   return WithElements(p, push, p.Between(1, 3 * kLargeLength / 2));
@@ -68,7 +77,7 @@ Family ListFamily() {
       {10, Form("LLEN", {Key})},
       {20, Form("LRANGE", {Key, Index, Index})},
       {20, Form("LINDEX", {Key, Index})},
-      {20, Form("LSET", {Key, Index, &Picker::Name})},
+      {.weight = 20, .make = Form("LSET", {Key, Index, &Picker::Name}), .tame = TameIndex},
       {25, Insert},
       {20, Form("LREM", {Key, RemovalCount, &Picker::Name})},
       {10, Trim},
