@@ -13,7 +13,8 @@ using encoding::StreamPrefix;
 using enum StreamRecords::Kind;
 
 constexpr int64_t kUnknown = encoding::GroupRecord::kUnknown;
-constexpr int64_t kDeliveredAtOnce = 128;
+// A walk may not change the stream, so IDs are collected and then acted on, this many at a time.
+constexpr int64_t kBatchSize = 128;
 constexpr int64_t kLookedAtPerClaimed = 10;
 
 // Where an ID stands among all the entries that a stream ever had. Deletions can make that unknowable. Clients see
@@ -139,11 +140,7 @@ Result<int64_t> StreamGroup::DeleteConsumer(std::string_view name) {
   if (owned.count == all.count) {
     SCORIA_TRY(records().Erase(kPending, all));
   } else {
-    for (int64_t next = owned.first; next < owned.end(); ++next) {
-      SCORIA_ASSIGN(const StreamId id, OwnedAt(next));
-      SCORIA_ASSIGN(const Ranked found, RequirePending(id));
-      SCORIA_TRY(records().Erase(kPending, {found.rank, 1}));
-    }
+    SCORIA_TRY(ForEachOwned(owned, [&](const Ranked& found) { return records().Erase(kPending, {found.rank, 1}); }));
   }
   SCORIA_TRY(records().Erase(kOwned, owned));
   SCORIA_TRY(records().Erase(kConsumers, {*rank, 1}));
@@ -190,9 +187,9 @@ Status StreamGroup::Deliver(RankRange entries, Consumer* owner, Stream::Visitor 
   }
   StreamId last_id = record_.last_id;
   int64_t read = record_.entries_read;
-  for (int64_t rank = entries.first; rank < entries.end(); rank += kDeliveredAtOnce) {
-    absl::InlinedVector<StreamId, kDeliveredAtOnce> ids;
-    SCORIA_TRY(stream_->Read({rank, std::min(kDeliveredAtOnce, entries.end() - rank)}, [&](const StreamEntry& entry) {
+  for (int64_t rank = entries.first; rank < entries.end(); rank += kBatchSize) {
+    absl::InlinedVector<StreamId, kBatchSize> ids;
+    SCORIA_TRY(stream_->Read({rank, std::min(kBatchSize, entries.end() - rank)}, [&](const StreamEntry& entry) {
       visit(entry);
       ids.push_back(entry.id);
     }));
@@ -214,16 +211,13 @@ Result<int64_t> StreamGroup::Redeliver(const Consumer& owner, StreamId first, in
                                        IdVisitor visit_lost) {
   SCORIA_ASSIGN(RankRange owned, PendingRanks(&owner, {first}));
   owned.count = std::min(owned.count, max_count);
-  for (int64_t rank = owned.first; rank < owned.end(); ++rank) {
-    SCORIA_ASSIGN(const StreamId id, OwnedAt(rank));
+  SCORIA_TRY(ForEachOwned(owned, [&](const Ranked& old) {
+    const StreamId id = old.pending.id;
     SCORIA_ASSIGN(const bool is_there, stream_->ReadOne(id, visit));
-    if (!is_there) {
-      visit_lost(id);
-      continue;
-    }
-    SCORIA_ASSIGN(const Ranked old, RequirePending(id));
-    SCORIA_TRY(Assign(old, owner, {id, stream_->txn().now_ms(), old.pending.deliveries + 1}));
-  }
+    if (is_there) return Assign(old, owner, {id, stream_->txn().now_ms(), old.pending.deliveries + 1});
+    visit_lost(id);
+    return Status::Ok();
+  }));
   return owned.count;
 }
 
@@ -328,13 +322,19 @@ Result<StreamGroup::Ranked> StreamGroup::RequirePending(StreamId id) {
   return *found;
 }
 
-Result<StreamId> StreamGroup::OwnedAt(int64_t rank) {
-  StreamId id;
-  SCORIA_TRY(records().Read(kOwned, {rank, 1}, [&](std::string_view record) {
-    id = encoding::DecodeOwnedId(record);
-    return Status::Ok();
-  }));
-  return id;
+Status StreamGroup::ForEachOwned(RankRange owned, absl::FunctionRef<Status(const Ranked& ranked)> visit) {
+  for (int64_t rank = owned.first; rank < owned.end(); rank += kBatchSize) {
+    absl::InlinedVector<StreamId, kBatchSize> ids;
+    SCORIA_TRY(records().Read(kOwned, {rank, std::min(kBatchSize, owned.end() - rank)}, [&](std::string_view record) {
+      ids.push_back(encoding::DecodeOwnedId(record));
+      return Status::Ok();
+    }));
+    for (const StreamId id : ids) {
+      SCORIA_ASSIGN(const Ranked found, RequirePending(id));
+      SCORIA_TRY(visit(found));
+    }
+  }
+  return Status::Ok();
 }
 
 encoding::SmallBytes StreamGroup::PendingKey(StreamId id) const {

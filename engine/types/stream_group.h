@@ -99,7 +99,8 @@ class StreamGroup {
   Result<Ranked> PendingAt(int64_t rank);
   Result<std::optional<Ranked>> FindPending(StreamId id);
   Result<Ranked> RequirePending(StreamId id);
-  Result<StreamId> OwnedAt(int64_t rank);
+  // `visit` may change anything but the index by owner.
+  Status ForEachOwned(RankRange owned, absl::FunctionRef<Status(const Ranked& ranked)> visit);
   encoding::SmallBytes PendingKey(StreamId id) const;
   encoding::SmallBytes OwnedKey(uint64_t owner, StreamId id) const;
   // `old` is what was pending under that ID.
