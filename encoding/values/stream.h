@@ -16,6 +16,7 @@ struct StreamId {
   uint64_t sequence = 0;
 
   static constexpr StreamId Max() { return {UINT64_MAX, UINT64_MAX}; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 in the generated comparison for a pointer.
   std::strong_ordering operator<=>(const StreamId&) const = default;
 
   std::optional<StreamId> Next() const {
