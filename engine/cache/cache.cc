@@ -72,11 +72,13 @@ Cache::~Cache() {
 
 Cache::Shard& Cache::ShardOf(uint64_t hash) { return shards_[hash >> (64 - kShardBits)]; }
 
-Cache::Attempt Cache::TryLock(const CacheKey& key, Holder holder) {
+Cache::Attempt Cache::TryLock(const CacheKey& key, Holder holder, bool overrides_promise) {
   Shard& shard = ShardOf(key.hash);
   const std::lock_guard lock(shard.mutex);
   const auto found = shard.entries.find(key);
   Entry* entry = found == shard.entries.end() ? Insert(shard, key) : *found;
+  if (entry->is_promised_ && !overrides_promise) [[unlikely]]
+    return {entry, Holder::kPromise};
   if (entry->is_locked()) return {entry, entry->holder_};
   entry->holder_ = holder;
   // The use that brought it in counts as the first.
@@ -114,31 +116,54 @@ void Cache::Unlock(Entry* entry) {
   }
   Charge(shard, *entry, bytes);
   entry->holder_ = Holder::kNobody;
-  if (!entry->has_waiters_) [[likely]]
-    return;
+  if (entry->has_waiters_) [[unlikely]]
+    Wake(lock, shard, entry);
+}
 
-  entry->has_waiters_ = false;
+// Wakes those who wait for one entry, or for any if `only` is null. It lets go of the shard first.
+void Cache::Wake(std::unique_lock<std::mutex>& lock, Shard& shard, const Entry* only) {
   std::vector<std::function<void()>> wakes;
-  for (auto& [wanted, wake] : shard.waiters) {
-    if (wanted == entry) wakes.push_back(std::move(wake));
-  }
-  std::erase_if(shard.waiters, [entry](const auto& waiter) { return waiter.first == entry; });
+  std::erase_if(shard.waiters, [&](auto& waiter) {
+    if (only != nullptr && waiter.first != only) return false;
+    waiter.first->has_waiters_ = false;
+    wakes.push_back(std::move(waiter.second));
+    return true;
+  });
   lock.unlock();
   for (const std::function<void()>& wake : wakes) wake();
 }
 
-void Cache::WhenUnlocked(const CacheKey& key, std::function<void()> wake) {
+void Cache::WhenUnlocked(const CacheKey& key, Holder met, std::function<void()> wake) {
   Shard& shard = ShardOf(key.hash);
   {
     const std::lock_guard lock(shard.mutex);
     const auto found = shard.entries.find(key);
-    if (found != shard.entries.end() && (*found)->is_locked()) {
+    if (found != shard.entries.end() && (met == Holder::kPromise ? (*found)->is_promised_ : (*found)->is_locked())) {
       (*found)->has_waiters_ = true;
       shard.waiters.emplace_back(*found, std::move(wake));
       return;
     }
   }
   wake();
+}
+
+void Cache::WakeAll() {
+  for (size_t shard = 0; shard < kShards; ++shard) {
+    std::unique_lock lock(shards_[shard].mutex);
+    Wake(lock, shards_[shard], nullptr);
+  }
+}
+
+void Cache::Promise(Entry* entry) {
+  const std::lock_guard lock(ShardOf(entry->hash_).mutex);
+  entry->is_promised_ = true;
+}
+
+void Cache::EndPromise(Entry* entry) {
+  Shard& shard = ShardOf(entry->hash_);
+  std::unique_lock lock(shard.mutex);
+  entry->is_promised_ = false;
+  if (entry->has_waiters_) Wake(lock, shard, entry);
 }
 
 Entry* Cache::Insert(Shard& shard, const CacheKey& key) {
@@ -206,7 +231,7 @@ size_t Cache::TrimShard(Shard& shard) {
 
     seen += entry_bytes;
     queue->Pop();
-    if (entry->is_locked() || entry->uses_ > 1) {
+    if (entry->is_locked() || entry->is_promised_ || entry->uses_ > 1) {
       if (entry->uses_ > 1) entry->uses_ = queue == &shard.main ? entry->uses_ - 1 : 1;
       shard.main.Push(entry);
     } else if (!is_clean(entry)) {

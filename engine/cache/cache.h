@@ -26,13 +26,19 @@ class Cache {
   ~Cache();
 
   // A key that is not cached gets an entry that is not loaded.
-  Attempt TryLock(const CacheKey& key, Holder holder);
+  Attempt TryLock(const CacheKey& key, Holder holder, bool overrides_promise = false);
   // Locks a new entry for a loader, or returns null if the key has one.
   Entry* LockIfMissing(const CacheKey& key);
   void PassToLoader(Entry* entry);
   void Unlock(Entry* entry);
-  // Calls `wake` once the key is not locked: at once, or on the thread that unlocks it.
-  void WhenUnlocked(const CacheKey& key, std::function<void()> wake);
+  // Calls `wake` once the key may be free of the holder that TryLock met: at once, or on the thread that frees it.
+  void WhenUnlocked(const CacheKey& key, Holder met, std::function<void()> wake);
+  // Makes all those calls now.
+  void WakeAll();
+
+  // In between, the entry stays, and TryLock fails unless it overrides that. The caller of the first holds the lock.
+  void Promise(Entry* entry);
+  void EndPromise(Entry* entry);
 
   size_t memory_bytes() const { return std::max<int64_t>(0, memory_bytes_.load(std::memory_order_relaxed)); }
   size_t budget_bytes() const { return budget_bytes_.load(std::memory_order_relaxed); }
@@ -49,6 +55,7 @@ class Cache {
 
   Shard& ShardOf(uint64_t hash);
   Entry* Insert(Shard& shard, const CacheKey& key);
+  static void Wake(std::unique_lock<std::mutex>& lock, Shard& shard, const Entry* only);
   void Charge(Shard& shard, Entry& entry, size_t bytes);
   size_t TrimShard(Shard& shard);
   size_t EvictRows(std::unique_lock<std::mutex>& lock, Entry& entry, size_t bytes, bool* finished);

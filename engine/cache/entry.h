@@ -17,7 +17,8 @@ struct CacheKey {
 };
 
 // Who has a key's lock, which says how long it may be held: microseconds, one disk read, or any time.
-enum class Holder : uint8_t { kNobody, kLoop, kLoader, kWorker };
+// kPromise holds no lock: the key is kept for the clients that wait on it.
+enum class Holder : uint8_t { kNobody, kLoop, kLoader, kWorker, kPromise };
 
 // All that the cache holds of one Redis key, which need not exist. The name follows it in memory.
 // Threading: the public fields belong to whoever holds the key's lock.
@@ -46,8 +47,9 @@ class Entry {
   Entry* next_ = nullptr;
   uint32_t charged_units_ = 0;
   uint8_t uses_ : 2 = 0;
-  Holder holder_ : 2 = Holder::kNobody;
+  Holder holder_ : 3 = Holder::kNobody;
   bool has_waiters_ : 1 = false;
+  bool is_promised_ : 1 = false;
   uint16_t eviction_debt_kb_ = 0;  // Eviction of rows that fell due while it was locked.
 
  public:

@@ -122,6 +122,15 @@ void Engine::SetSyncPolicy(SyncPolicy policy) { core_->journal.SetSyncPolicy(pol
 void Engine::SetMemoryLimit(size_t bytes) { upkeep_->governor.SetMemoryLimit(bytes); }
 void Engine::SetCacheLimit(size_t bytes) { upkeep_->governor.SetCacheLimit(bytes); }
 
+void Engine::SetEventSink(EventSink sink) {
+  const std::lock_guard lock(core_->event_sink_mutex);
+  core_->event_sink = std::move(sink);
+}
+
+void Engine::WantEvents(uint32_t kinds, bool wanted) {
+  wanted ? core_->wanted_events |= kinds : core_->wanted_events &= ~kinds;
+}
+
 Status Engine::Checkpoint() { return upkeep_->write_back.Run(); }
 
 Status Engine::RunUpkeep() {

@@ -7,6 +7,7 @@
 
 #include "engine/base/options.h"
 #include "engine/base/status.h"
+#include "engine/txn/event.h"
 
 namespace scoria {
 
@@ -59,6 +60,11 @@ class Engine {
   void SetSyncPolicy(SyncPolicy policy);
   void SetMemoryLimit(size_t bytes);
   void SetCacheLimit(size_t bytes);
+
+  // It waits for calls of the old sink to end. Null drops all events.
+  void SetEventSink(EventSink sink);
+  // Starts or stops the making of some kinds of event.
+  void WantEvents(uint32_t kinds, bool wanted);
 
   // Writes back all that is committed, so that the next start replays nothing. Waits for the disk.
   Status Checkpoint();

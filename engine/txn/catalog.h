@@ -34,7 +34,8 @@ struct Database {
 // Which database has which index. It never changes; a new one replaces it.
 struct Catalog {
   std::vector<std::shared_ptr<Database>> databases;
-  uint64_t position = 0;  // Of the commit that made it.
+  std::vector<uint64_t> replaced_at;  // For each index, the position of its last flush or swap in this process.
+  uint64_t position = 0;              // Of the commit that made it.
 };
 
 // Threading: thread-safe. Replace is called under the exclusive commit gate.

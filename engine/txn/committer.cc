@@ -93,7 +93,7 @@ void Committer::Start() {
   changes_.clear();
   counts_.clear();
   collections_.clear();
-  changes_catalog_ = false;
+  changes_catalog_ = changes_key_list_ = false;
 }
 
 void Committer::AddKey(Key& key, RecordWriter& record) {
@@ -107,6 +107,7 @@ void Committer::AddKey(Key& key, RecordWriter& record) {
       encoding::HeaderKey(key.database_->id, encoding::KeyPosition(name.name, name.hash), name.name);
   if (header_changes) {
     Add({Family::kHeaders, row_key, &entry.header, &key.draft_, {}, !existed}, record);
+    changes_key_list_ |= key.committed_.type != key.type();
     if (existed != key.exists()) CountsOf(key.database_).keys += existed ? -1 : 1;
     const bool was_volatile = key.committed_.deadline_ms != kNoDeadline;
     if (was_volatile != (key.deadline_ms() != kNoDeadline))
@@ -208,6 +209,7 @@ Result<uint64_t> Committer::TryPublish(bool is_whole_transaction) {
   {
     DirtyRows::Gate gate(core.dirty, changes_catalog_);
     if (is_whole_transaction && !txn_.DatabasesUnchanged()) return Error::kRestart;
+    if (changes_key_list_ && txn_.AnotherRunsAlone()) return Error::kExcluded;
     SCORIA_ASSIGN(position, core.journal.Append(record_));
 
     for (Collection* rows : collections_) rows->BeginCommit();
@@ -238,7 +240,9 @@ void Committer::PublishCatalog(uint64_t position) {
   auto catalog = std::make_shared<Catalog>(*core.catalog.Get());
   catalog->position = position;
   for (const auto& used : txn_.state_->used_databases) {
-    if (used.replacement) catalog->databases[used.index] = used.replacement;
+    if (!used.replacement) continue;
+    catalog->databases[used.index] = used.replacement;
+    catalog->replaced_at[used.index] = position;
   }
   core.catalog.Replace(std::move(catalog));
 }

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <shared_mutex>
 
 #include "engine/base/background_task.h"
 #include "engine/base/options.h"
@@ -12,7 +13,10 @@
 #include "engine/store/data_directory.h"
 #include "engine/store/store.h"
 #include "engine/txn/catalog.h"
+#include "engine/txn/event.h"
 #include "engine/txn/throttle.h"
+#include "engine/txn/waiter.h"
+#include "engine/txn/watch.h"
 
 namespace scoria {
 
@@ -42,6 +46,8 @@ struct Core {
   Journal journal;
   DirtyRows dirty;
   CurrentCatalog catalog;
+  // It is in no catalog, and its counts are not kept.
+  Database system_database{1};
   Throttle throttle;
 
   // The store holds the journal up to here, and no rows of ids from `first_unstored_id` on.
@@ -50,6 +56,8 @@ struct Core {
   // Where the latest write-back, finished or not, made its cut.
   std::atomic<uint64_t> frozen_position{0};
   std::atomic<size_t> max_transaction_bytes{0};
+  std::atomic<uint32_t> wanted_events{0};
+  std::atomic<const Transaction*> running_alone{nullptr};
 
   alignas(64) std::atomic<uint64_t> next_id{0};
   // How many rows a replay from `frozen_position` would have to read from the store, to apply patches to them.
@@ -58,6 +66,10 @@ struct Core {
   std::atomic<uint64_t> store_reads{0};
 
   Cache cache;
+  WatchedKeys watched_keys;
+  WaitQueues wait_queues{cache};
+  std::shared_mutex event_sink_mutex;
+  EventSink event_sink;
   BackgroundTask write_back_task;
   WorkerPool workers;
 };

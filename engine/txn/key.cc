@@ -25,6 +25,19 @@ void Key::Detach() {
   database_ = nullptr;
   header_ = committed_ = {};
   header_size_ = 0;
+  is_changed_ = has_news_ = false;
+}
+
+IndexedKey Key::indexed_name() const {
+  const CacheKey key = entry_->key();
+  return {database_index_, key.hash, key.name};
+}
+
+void Key::Notify(EventKind kind, std::string_view event) {
+  if (!txn_.Wants(kind) || entry_ == nullptr || database_index_ == kSystemDatabase) [[likely]]
+    return;
+  // If this passes the transaction's limit, the next key that it opens says so.
+  (void)txn_.Emit({kind, database_index_, std::string(event), std::string(entry_->key().name)});
 }
 
 std::string_view Key::row() const {
@@ -33,6 +46,7 @@ std::string_view Key::row() const {
 }
 
 void Key::SpliceBody(size_t offset, size_t removed, std::string_view inserted) {
+  is_changed_ = true;
   draft_.Splice(draft_.is_active() ? draft_.value() : entry_->header.value, header_size_ + offset, removed, inserted);
 }
 
@@ -44,6 +58,8 @@ void Key::RewriteHeader(const encoding::Header& header) {
 }
 
 void Key::ReplaceRow(const encoding::Header& header, std::string_view body) {
+  if (!exists()) Notify(kNewKeyEvent, "new");
+  is_changed_ = has_news_ = true;
   const encoding::SmallBytes encoded = encoding::EncodeHeader(header);
   const std::string_view start = encoded;
   BlobRef row = Blob::Allocate(start.size() + body.size());
@@ -77,7 +93,10 @@ void Key::SetInnerDeadline(int64_t deadline_ms) {
 int64_t Key::Refile() {
   encoding::Header header = header_;
   header.filed_ms = header.due_ms();
+  // No client can see the difference.
+  const bool was_changed = is_changed_;
   if (header.filed_ms != header_.filed_ms) RewriteHeader(header);
+  is_changed_ = was_changed;
   return header.filed_ms;
 }
 
@@ -88,6 +107,7 @@ void Key::Reset(ValueType type, int64_t deadline_ms) {
 
 void Key::Delete() {
   if (!exists()) return;
+  is_changed_ = has_news_ = true;
   DropRows();
   draft_.Assign({});
   header_ = {};

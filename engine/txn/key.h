@@ -7,6 +7,7 @@
 #include "encoding/rows/value_type.h"
 #include "engine/base/status.h"
 #include "engine/cache/draft.h"
+#include "engine/txn/event.h"
 
 namespace scoria {
 
@@ -14,6 +15,7 @@ class Collection;
 class Entry;
 class Transaction;
 struct Database;
+struct IndexedKey;
 
 // A Redis key as one transaction sees it: locked, loaded, and with that transaction's own changes.
 // Its value is read and written through a structure (Map, Tree or Bytes). It lives until the transaction ends.
@@ -46,6 +48,13 @@ class Key {
   // Returns that time, or kNoDeadline.
   int64_t Refile();
 
+  // Whether this transaction has changed it.
+  bool is_changed() const { return is_changed_; }
+  // Emits a keyspace notification, if that kind is wanted. A scratch key emits none.
+  void Notify(EventKind kind, std::string_view event);
+  // Gives its waiters a turn at commit. A key that is created, replaced or deleted does so without being asked.
+  void WakeWaiters() { has_news_ = true; }
+
  private:
   friend class Committer;
   friend class Part;
@@ -54,6 +63,7 @@ class Key {
   void Attach(Database* database);
   void Detach();
 
+  IndexedKey indexed_name() const;
   std::string_view row() const;
   std::string_view body() const { return row().substr(header_size_); }
   void SpliceBody(size_t offset, size_t removed, std::string_view inserted);
@@ -72,6 +82,9 @@ class Key {
   size_t header_size_ = 0;
   Draft draft_;
   Ref<Collection> rows_;
+  int database_index_ = 0;
+  bool is_changed_ = false;
+  bool has_news_ = false;
 };
 
 }  // namespace scoria

@@ -9,10 +9,8 @@ namespace {
 // The headers of the selected database at one instant.
 class HeaderWalk {
  public:
-  explicit HeaderWalk(Transaction& txn) : txn_(txn), database_id_(txn.DatabaseAt(txn.database()).id) {
-    cursor_ = txn.core().dirty.Snapshot(encoding::Family::kHeaders, encoding::IdPrefix(database_id_ + 1));
-    txn.DependOn(txn.core().journal.tail());
-  }
+  HeaderWalk(Transaction& txn, std::unique_ptr<RowCursor> cursor)
+      : txn_(txn), database_id_(txn.DatabaseAt(txn.database()).id), cursor_(std::move(cursor)) {}
 
   Status Seek(uint64_t position) {
     ++txn_.core().store_reads;
@@ -49,8 +47,8 @@ class HeaderWalk {
 
 Result<uint64_t> ScanKeys(Transaction& txn, uint64_t cursor, uint64_t count, KeyVisitor visit) {
   if (cursor >= encoding::kNumberLimit) return uint64_t{0};
-  SCORIA_TRY(txn.RequireWorker());
-  HeaderWalk walk(txn);
+  SCORIA_ASSIGN(std::unique_ptr<RowCursor> headers, txn.SnapshotHeaders());
+  HeaderWalk walk(txn, std::move(headers));
   SCORIA_TRY(walk.Seek(cursor));
   for (uint64_t seen = 0; walk.is_before(encoding::kNumberLimit); ++seen) {
     const encoding::RowId id = walk.id();
@@ -64,10 +62,10 @@ Result<uint64_t> ScanKeys(Transaction& txn, uint64_t cursor, uint64_t count, Key
 }
 
 Result<std::optional<std::string>> RandomKey(Transaction& txn) {
-  const int64_t key_count = txn.KeyCount();
+  SCORIA_ASSIGN(const int64_t key_count, txn.KeyCount());
   if (key_count == 0) return std::nullopt;
-  SCORIA_TRY(txn.RequireWorker());
-  HeaderWalk walk(txn);
+  SCORIA_ASSIGN(std::unique_ptr<RowCursor> headers, txn.SnapshotHeaders());
+  HeaderWalk walk(txn, std::move(headers));
   bool found = false;
   for (int tries = 0; tries < 40 && !found; ++tries) {
     const UniformPick pick(key_count);

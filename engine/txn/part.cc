@@ -210,6 +210,7 @@ Status Part::Splice(RowId id, size_t offset, size_t removed, std::string_view in
 
 Status Part::Staged(size_t bytes) {
   Collection& rows = *key_->rows_;
+  key_->is_changed_ = true;
   rows.drafted_bytes += bytes;
   SCORIA_TRY(txn().Stage(bytes));
   if (!rows.is_new || rows.drafted_bytes < kPieceBytes) return Status::Ok();

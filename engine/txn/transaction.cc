@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 #include <limits>
 
 #include "engine/txn/transaction_state.h"
@@ -15,6 +16,7 @@ constexpr size_t kWorkForKey = 512;
 constexpr size_t kKeysWithoutIndex = 8;
 constexpr size_t kKeysKept = 64;
 constexpr auto kLongestSpin = std::chrono::microseconds(5);
+constexpr auto kDeadlockCheck = std::chrono::milliseconds(2);
 
 }  // namespace
 
@@ -29,8 +31,9 @@ int64_t Transaction::now_ms() {
   return now_ms_;
 }
 
-void Transaction::Begin(int database, Pace pace) {
+void Transaction::Begin(int database, Pace pace, uint64_t origin) {
   database_ = database;
+  origin_ = origin;
   pace_ = pace;
   work_left_ = pace == Pace::kLoop ? kLoopWork : std::numeric_limits<int64_t>::max();
   now_ms_ = 0;
@@ -38,6 +41,21 @@ void Transaction::Begin(int database, Pace pace) {
   RefreshCatalog();
   DependOn(state_->catalog->position);
 }
+
+void Transaction::MarkCompound() { state_->is_compound = true; }
+
+Status Transaction::RunAlone() {
+  if (state_->runs_alone) return Status::Ok();
+  SCORIA_TRY(RequireWorker());
+  if (const Transaction* nobody = nullptr; !core_.running_alone.compare_exchange_strong(nobody, this))
+    return Error::kExcluded;
+  state_->runs_alone = true;
+  // Lets the commits that began too early to notice come to an end.
+  const DirtyRows::Gate gate(core_.dirty, /*exclusive=*/true);
+  return Status::Ok();
+}
+
+bool Transaction::AnotherRunsAlone() const { return core_.running_alone != nullptr && !state_->runs_alone; }
 
 Status Transaction::AdmitWrite() { return pace_ == Pace::kLoop ? core_.AdmitWrite() : Status::Ok(); }
 
@@ -55,6 +73,7 @@ Result<Key*> Transaction::OpenIn(int database_index, std::string_view name) {
   SCORIA_TRY(Spend(kWorkForKey + name.size()));
   Database& database = DatabaseAt(database_index);
   SCORIA_ASSIGN(Key * key, Lock(core_.KeyOf(database.cache_number, name)));
+  key->database_index_ = database_index;
   if (key->database_ != nullptr) return key;
 
   SCORIA_TRY(Stage(sizeof(Key) + sizeof(Entry) + name.size()));
@@ -64,6 +83,7 @@ Result<Key*> Transaction::OpenIn(int database_index, std::string_view name) {
   SCORIA_TRY(Spend(key->row().size() / 4));
   if (key->deadline_ms() != kNoDeadline && key->deadline_ms() < now_ms()) {
     key->Delete();
+    key->Notify(kExpiredEvent, "expired");
     ++state_->expired_keys;
   }
   return key;
@@ -72,22 +92,28 @@ Result<Key*> Transaction::OpenIn(int database_index, std::string_view name) {
 Result<Key*> Transaction::Lock(const CacheKey& name) {
   State& state = *state_;
   const Holder self = pace_ == Pace::kLoop ? Holder::kLoop : Holder::kWorker;
-  Cache::Attempt attempt = core_.cache.TryLock(name, self);
+  const auto try_lock = [&] { return core_.cache.TryLock(name, self, overrides_promises_ || state.runs_alone); };
+  Cache::Attempt attempt = try_lock();
   if (!attempt.acquired()) [[unlikely]] {
-    for (const auto& key : state.open_keys().first(std::min(state.key_count, kKeysWithoutIndex))) {
-      if (key->entry_ == attempt.entry) return key.get();
-    }
-    if (const auto own = state.key_index.find(attempt.entry); own != state.key_index.end()) return own->second;
+    if (Key* own = OwnKey(attempt.entry)) return own;
     const auto give_up = std::chrono::steady_clock::now() + kLongestSpin;
     while (attempt.other_holder == Holder::kLoop && std::chrono::steady_clock::now() < give_up) {
       // Leaves the shard alone for a moment, as the holder needs it to let go.
       const auto look_again = std::chrono::steady_clock::now() + std::chrono::nanoseconds(200);
       while (std::chrono::steady_clock::now() < look_again) {
       }
-      attempt = core_.cache.TryLock(name, self);
+      attempt = try_lock();
+    }
+    while (state.runs_alone && !attempt.acquired()) {
+      const auto freed = std::make_shared<std::promise<void>>();
+      core_.cache.WhenUnlocked(name, attempt.other_holder, [freed] { freed->set_value(); });
+      // The holder may be in Reserve, waiting for a key of ours. Once woken, it lets go.
+      if (freed->get_future().wait_for(kDeadlockCheck) == std::future_status::timeout) core_.cache.WakeAll();
+      attempt = try_lock();
     }
     if (!attempt.acquired()) {
       state.busy_key = {name.database, std::string(name.name)};
+      state.busy_holder = attempt.other_holder;
       if (pace_ == Pace::kWorker && !state.is_reserving) state.contended_keys.push_back(state.busy_key);
       return pace_ == Pace::kLoop && attempt.other_holder == Holder::kLoader ? Error::kKeyCold : Error::kKeyBusy;
     }
@@ -96,6 +122,15 @@ Result<Key*> Transaction::Lock(const CacheKey& name) {
   key.entry_ = attempt.entry;
   if (state.key_count > kKeysWithoutIndex) state.key_index.emplace(attempt.entry, &key);
   return &key;
+}
+
+Key* Transaction::OwnKey(const Entry* entry) const {
+  const State& state = *state_;
+  for (const auto& key : state.open_keys().first(std::min(state.key_count, kKeysWithoutIndex))) {
+    if (key->entry_ == entry) return key.get();
+  }
+  const auto own = state.key_index.find(entry);
+  return own == state.key_index.end() ? nullptr : own->second;
 }
 
 Status Transaction::Load(const Database& database, Key& key) {
@@ -113,6 +148,7 @@ Status Transaction::Load(const Database& database, Key& key) {
   }
   const CacheKey name = key.entry_->key();
   state_->busy_key = {name.database, std::string(name.name)};
+  state_->busy_holder = Holder::kLoader;
   core_.cache.PassToLoader(key.entry_);
   core_.LoadHeaderLater(database.id, std::exchange(key.entry_, nullptr));
   return Error::kKeyCold;
@@ -144,6 +180,8 @@ size_t Transaction::StagingRoom() const {
 void Transaction::DependOn(uint64_t position) { state_->depends_on = std::max(state_->depends_on, position); }
 
 Database& Transaction::DatabaseAt(int index) {
+  if (index == kSystemDatabase) [[unlikely]]
+    return core_.system_database;
   State& state = *state_;
   for (const State::UsedDatabase& used : state.used_databases) {
     if (used.index == index) return used.replacement ? *used.replacement : *state.catalog->databases[index];
@@ -166,7 +204,30 @@ void Transaction::ReplaceDatabase(int index, std::shared_ptr<Database> database)
       std::move(database);
 }
 
-int64_t Transaction::KeyCount() {
+// One command sees one instant. Several must all see the same keys.
+Status Transaction::BeforeLookingAtAllKeys() { return state_->is_compound ? RunAlone() : Status::Ok(); }
+
+Result<std::unique_ptr<RowCursor>> Transaction::SnapshotHeaders() {
+  SCORIA_TRY(RequireWorker());
+  SCORIA_TRY(BeforeLookingAtAllKeys());
+  const Database& database = DatabaseAt(database_);
+  std::string end = encoding::IdPrefix(database.id + 1);
+  std::unique_ptr<RowCursor> committed = core_.dirty.Snapshot(encoding::Family::kHeaders, end);
+  DependOn(core_.journal.tail());
+  std::vector<Ref<DirtyRow>> drafts;
+  for (const auto& key : state_->open_keys()) {
+    if (key->database_ != &database || !key->draft_.is_active()) continue;
+    const CacheKey name = key->entry_->key();
+    drafts.push_back(DirtyRow::Make(
+        encoding::HeaderKey(database.id, encoding::KeyPosition(name.name, name.hash), name.name).Joined(), {}));
+    drafts.back()->value = key->draft_.value();
+  }
+  if (drafts.empty()) return committed;
+  return NewMergedCursor({std::make_shared<const Run>(std::move(drafts))}, std::move(committed), std::move(end));
+}
+
+Result<int64_t> Transaction::KeyCount() {
+  SCORIA_TRY(BeforeLookingAtAllKeys());
   const Database& database = DatabaseAt(database_);
   int64_t count = database.keys;
   DependOn(core_.journal.tail());
@@ -200,6 +261,8 @@ bool Transaction::DatabasesUnchanged() const {
 Result<uint64_t> Transaction::Commit() {
   if (Status status = state_->committer.Commit(); !status.ok()) return Abandon(std::move(status));
   const uint64_t position = state_->depends_on;
+  AnnounceChanges();
+  if (!state_->listened_keys.empty()) StartListening();
   if (state_->expired_keys > 0) core_.expired_keys += state_->expired_keys;
   state_->contended_keys.clear();
   End();
@@ -227,12 +290,18 @@ void Transaction::End() {
   state.dead_databases.clear();
   state.dead_collections.clear();
   state.highest_new_id = state.staged_bytes = state.filled_bytes = state.expired_keys = state.depends_on = 0;
-  state.is_reserving = false;
+  state.is_reserving = state.is_compound = false;
+  if (std::exchange(state.runs_alone, false)) core_.running_alone = nullptr;
+  state.events.clear();
+  if (state.events.capacity() > kKeysKept) state.events.shrink_to_fit();
+  state.listened_keys.clear();
+  state.watch = nullptr;
+  state.waiter = nullptr;
 }
 
 void Transaction::AwaitBusyKey(std::function<void()> wake) {
   const State::NamedKey& busy = state_->busy_key;
-  core_.cache.WhenUnlocked(core_.KeyOf(busy.database, busy.name), std::move(wake));
+  core_.cache.WhenUnlocked(core_.KeyOf(busy.database, busy.name), state_->busy_holder, std::move(wake));
 }
 
 Status Transaction::Reserve(int database, std::span<const std::string_view> names) {
@@ -253,7 +322,13 @@ Status Transaction::Reserve(int database, std::span<const std::string_view> name
     state.staged_bytes = 0;
     std::sort(wanted.begin(), wanted.end(), std::greater<>());
   }
-  for (; !wanted.empty(); wanted.pop_back()) SCORIA_TRY(Lock(core_.KeyOf(wanted.back().database, wanted.back().name)));
+  for (; !wanted.empty(); wanted.pop_back()) {
+    const Result<Key*> key = Lock(core_.KeyOf(wanted.back().database, wanted.back().name));
+    if (key.ok()) continue;
+    // Waiters, and a transaction that runs alone, lock keys in any order. They must not find ours held.
+    if (state.busy_holder == Holder::kPromise || AnotherRunsAlone()) End();
+    return key.status();
+  }
   if (wanted.capacity() > kKeysKept) wanted.shrink_to_fit();
   return Status::Ok();
 }

@@ -12,8 +12,14 @@
 
 namespace scoria {
 
+class RowCursor;
+class Waiter;
+class Watch;
 struct CacheKey;
 struct Core;
+
+// The index of a database that clients cannot reach, for what the server itself must keep. Its keys have no deadlines.
+inline constexpr int kSystemDatabase = -1;
 
 // Where an attempt runs. On an event loop it gives up, with a retry error, rather than wait or work for long.
 enum class Pace { kLoop, kWorker };
@@ -31,6 +37,7 @@ class Transaction {
   // For commands.
 
   int database() const { return database_; }
+  void Select(int database) { database_ = database; }
   int database_count() const;
   // Unix time in milliseconds. It stands still for the length of the transaction.
   int64_t now_ms();
@@ -54,13 +61,27 @@ class Transaction {
   size_t StagingRoom() const;
 
   // All three take constant time. KeyCount includes keys that have expired and await deletion.
-  int64_t KeyCount();
+  Result<int64_t> KeyCount();
   void FlushDatabase(int database);
   void SwapDatabases(int first, int second);
 
+  bool Wants(EventKind kind) const;
+  Status Emit(Event event);
+  // Both take effect at commit, and a transaction does only one of them, for one client.
+  void AddToWatch(Watch& watch, Key& key);
+  void Enqueue(Waiter& waiter, Key& key);
+
   // For the dispatcher.
 
-  void Begin(int database, Pace pace);
+  // `origin` is passed on with its events.
+  void Begin(int database, Pace pace, uint64_t origin = 0);
+  // It will run several commands, so a look at a whole database makes it run alone.
+  void MarkCompound();
+  // From here on it waits for a busy key instead of giving up, and no other transaction adds or removes a key.
+  // It needs a worker, and is kExcluded while another runs alone.
+  Status RunAlone();
+  // For the attempts of a waiter whose turn it is. It lasts until it is changed.
+  void set_overrides_promises(bool overrides) { overrides_promises_ = overrides; }
   // Before a write: kThrottled on an event loop that must let write-back catch up. A worker waits at Commit instead.
   Status AdmitWrite();
   // Ends the transaction. Returns the journal position that must be acknowledged before anyone sees its results.
@@ -71,7 +92,8 @@ class Transaction {
   // After an attempt ended in kKeyBusy or kKeyCold: calls `wake`, on any thread, once that key is free.
   void AwaitBusyKey(std::function<void()> wake);
   // Locks keys, in an order that cannot deadlock, for the next Begin. If one is busy, returns kKeyBusy and keeps
-  // those that it has; call it again after AwaitBusyKey. Keys that earlier attempts found busy are included.
+  // those that it has, where that is safe; call it again after AwaitBusyKey. Keys that earlier attempts found busy are
+  // included.
   Status Reserve(int database, std::span<const std::string_view> names);
   // Starts reading a key's header from disk, unless it is cached. Call it between transactions.
   void Prefetch(int database, std::string_view name);
@@ -83,14 +105,18 @@ class Transaction {
   Database& DatabaseAt(int index);
   // Makes the results wait for a journal position.
   void DependOn(uint64_t position);
+  // The selected database's header rows at this instant, with this transaction's changes. It needs a worker.
+  Result<std::unique_ptr<RowCursor>> SnapshotHeaders();
 
  private:
   friend class Committer;
   friend class Key;
   friend class Part;
+  friend class Watch;
   struct State;
 
   Result<Key*> Lock(const CacheKey& name);
+  Key* OwnKey(const Entry* entry) const;
   Status Load(const Database& database, Key& key);
   Key& NextKey();
   void RefreshCatalog();
@@ -99,6 +125,10 @@ class Transaction {
   void ReplaceDatabase(int index, std::shared_ptr<Database> database);
   std::shared_ptr<Database> SharedDatabaseAt(int index);
   bool DatabasesUnchanged() const;
+  bool AnotherRunsAlone() const;
+  Status BeforeLookingAtAllKeys();
+  void AnnounceChanges();
+  void StartListening();
   void End();
 
   Core& core_;
@@ -106,6 +136,8 @@ class Transaction {
   Pace pace_ = Pace::kWorker;
   int64_t work_left_ = 0;
   int64_t now_ms_ = 0;
+  uint64_t origin_ = 0;
+  bool overrides_promises_ = false;
   std::unique_ptr<State> state_;
 };
 

@@ -45,8 +45,18 @@ struct Transaction::State {
   uint64_t expired_keys = 0;
   uint64_t depends_on = 0;
 
+  bool is_compound = false;
+  bool runs_alone = false;
+
+  std::vector<Event> events;
+  std::vector<WaitQueues::News> news;
+  std::vector<Key*> listened_keys;
+  Watch* watch = nullptr;
+  Waiter* waiter = nullptr;
+
   // What the last attempt found busy, and all that earlier ones of the same command did.
   NamedKey busy_key;
+  Holder busy_holder = Holder::kNobody;
   std::vector<NamedKey> contended_keys;
   std::vector<NamedKey> to_reserve;  // The next to lock is last.
   bool is_reserving = false;

@@ -168,6 +168,7 @@ Status SetDatabaseCount(Checkpoint& checkpoint, size_t count) {
 
 Status Recover(Core& core) {
   Checkpoint checkpoint;
+  checkpoint.next_id = core.system_database.id + 1;
   FrozenRows rows;
   uint64_t first_unstored_id = checkpoint.next_id;
   if (!core.directory.is_new()) {
@@ -199,6 +200,7 @@ Status Recover(Core& core) {
     database.keys = stored.keys;
     database.volatile_keys = stored.volatile_keys;
   }
+  catalog->replaced_at.resize(catalog->databases.size());
   core.catalog.Replace(std::move(catalog));
   return Status::Ok();
 }

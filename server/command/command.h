@@ -9,6 +9,7 @@
 namespace scoria {
 
 class ArgCursor;
+class Call;
 class ReplyWriter;
 class Transaction;
 struct ControlContext;
@@ -19,7 +20,10 @@ using Args = std::span<const std::string_view>;
 // A data command. It may be abandoned at any point and run again, so it changes nothing but `txn` and `reply`.
 // When it returns an error, that replaces whatever it has replied.
 using DataHandler = Status (*)(ArgCursor& args, Transaction& txn, ReplyWriter& reply);
-// A command about the connection or the server. It runs once, on an event loop, and must not wait.
+// The same for one that needs more than a transaction: it blocks, runs other commands, or reads the session.
+using CallHandler = Status (*)(ArgCursor& args, Call& call, ReplyWriter& reply);
+// A command about the connection or the server. It must not wait. With kNoScript it runs once, on an event loop.
+// Without, or with kRepeatable, it may also run inside a transaction: on any thread, and more than once.
 using ControlHandler = Status (*)(ArgCursor& args, ControlContext& context, ReplyWriter& reply);
 
 // Redis's command flags.
@@ -35,6 +39,15 @@ enum CommandFlag : uint32_t {
   kNoAuth = 1U << 8,
   kNoMulti = 1U << 9,
   kAllowBusy = 1U << 10,
+  kPubSub = 1U << 11,
+  kBlocking = 1U << 12,
+
+  // The rest are Scoria's own, and COMMAND does not show them.
+  kNotQueued = 1U << 24,        // It runs at once between MULTI and EXEC.
+  kEndsMulti = 1U << 25,        // However it ends, the queued commands and the watches are dropped.
+  kWhileSubscribed = 1U << 26,  // A subscriber may send it under RESP2.
+  kMailFirst = 1U << 27,        // Messages that arrive while it runs go out before its reply.
+  kRepeatable = 1U << 28,
 };
 
 // Which words are keys: `first` to `last`, which counts from the end if negative, in steps of `step`.
@@ -64,7 +77,9 @@ struct Command {
   int arity = 0;
   uint32_t flags = 0;
   KeySpec keys;
+  // It has one of the three.
   DataHandler run = nullptr;
+  CallHandler call = nullptr;
   ControlHandler control = nullptr;
   // One sentence, and the cost, for COMMAND DOCS and the manual.
   std::string_view summary;

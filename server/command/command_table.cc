@@ -120,6 +120,11 @@ const Entry* CommandTable::FindTopLevel(std::string_view name) const {
   }
 }
 
+Status UnknownSubcommandOrArity(Args words) {
+  return Status::Invalid(fmt::format("unknown subcommand or wrong number of arguments for '{}'. Try {} HELP.",
+                                     Excerpt(words[1]), absl::AsciiStrToUpper(std::string(words[0]))));
+}
+
 void AppendKeys(const Command& command, Args words, std::vector<std::string_view>& out) {
   const KeySpec& keys = command.keys;
   const auto size = static_cast<int64_t>(words.size());

@@ -42,11 +42,18 @@ class CommandTable {
   std::vector<const Entry*> slots_;  // Open addressing, and mostly empty.
 };
 
+inline bool IsContainer(const Command& command) {
+  return command.run == nullptr && command.call == nullptr && command.control == nullptr;
+}
+
 inline bool IsSubcommand(const Command& command) { return command.name.find('|') != std::string_view::npos; }
 
 inline bool AcceptsWordCount(const Command& command, size_t count) {
   return command.arity > 0 ? count == static_cast<size_t>(command.arity) : count >= static_cast<size_t>(-command.arity);
 }
+
+// What Redis answers to a subcommand with too many arguments for its arity to tell.
+Status UnknownSubcommandOrArity(Args words);
 
 // Appends the words that are keys. A count that is malformed or too large adds none: the handler refuses it.
 void AppendKeys(const Command& command, Args words, std::vector<std::string_view>& out);

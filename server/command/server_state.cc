@@ -3,11 +3,42 @@
 #include <fmt/core.h>
 
 #include "engine/base/random.h"
+#include "engine/runtime/engine.h"
+#include "server/config/live_config.h"
 
 namespace scoria {
+namespace {
 
+// 40 random hexadecimal digits.
 std::string NewRunId() {
   return fmt::format("{:016x}{:016x}{:08x}", RandomSeed(), RandomSeed(), static_cast<uint32_t>(RandomSeed()));
 }
+
+void Deliver(const CommittedEvents& committed, ServerState& server) {
+  for (const Event& event : committed.events) {
+    if (event.kind == kMessageEvent || event.kind == kShardMessageEvent) {
+      server.channels.Publish(event.kind == kMessageEvent ? ChannelKind::kPlain : ChannelKind::kShard, event.name,
+                              event.subject, committed.position);
+    }
+  }
+}
+
+}  // namespace
+
+ServerState::ServerState(LiveConfig& live_config, Engine& open_engine, const CommandTable& table,
+                         std::function<void()> shut_down)
+    : config(live_config),
+      engine(open_engine),
+      commands(table),
+      request_shutdown(std::move(shut_down)),
+      loop_count(config.Get()->io_threads),
+      run_id(NewRunId()) {
+  Apply(*config.Get());
+  engine.SetEventSink([this](const CommittedEvents& committed) { Deliver(committed, *this); });
+}
+
+ServerState::~ServerState() { engine.SetEventSink(nullptr); }
+
+void ServerState::Apply(const Config& settings) { clients.mail_limits().total_bytes = settings.maxmemory_bytes / 4; }
 
 }  // namespace scoria

@@ -24,26 +24,33 @@ struct alignas(64) LoopCounters {
   std::atomic<uint64_t> net_output_bytes = 0;
 };
 
-// 40 random hexadecimal digits.
-std::string NewRunId();
-
 // What all connections share. The plain members do not change once the event loops run.
 struct ServerState {
+  // Any thread may call `shut_down`. It returns at once.
+  ServerState(LiveConfig& live_config, Engine& open_engine, const CommandTable& table, std::function<void()> shut_down);
+  ~ServerState();
+  ServerState(const ServerState&) = delete;
+  ServerState& operator=(const ServerState&) = delete;
+
+  // Hands the settings to those of its parts that keep their own copies.
+  void Apply(const Config& settings);
+
   LiveConfig& config;
   Engine& engine;
   const CommandTable& commands;
-  // Any thread may call it. It returns at once.
   std::function<void()> request_shutdown;
-  int loop_count = 1;
+  int loop_count;
   std::chrono::steady_clock::time_point start_time = std::chrono::steady_clock::now();
-  std::string run_id = NewRunId();
+  std::string run_id;
 
-  std::atomic<uint64_t> next_client_id = 1;
+  Clients clients;
+  Channels channels;
+
   std::atomic<int64_t> connected_clients = 0;
   std::atomic<uint64_t> total_connections = 0;
   std::atomic<uint64_t> rejected_connections = 0;
-  // What connections hold for large requests and long pipelines.
-  std::atomic<size_t> buffered_input_bytes = 0;
+  MemoryPool input_memory;    // Large requests and long pipelines.
+  MemoryPool session_memory;  // Queued commands, watches and subscriptions.
   std::array<LoopCounters, kMaxIoThreads> loop_counters;
 };
 

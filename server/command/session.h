@@ -1,21 +1,100 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/status.h"
+#include "server/clients/channels.h"
+#include "server/clients/client.h"
+#include "server/command/command.h"
 
 namespace scoria {
 
-// What a connection has told the server about itself. Only its own event loop touches it.
+class Waiter;
+class Watch;
+struct ServerState;
+
+// The commands between MULTI and EXEC.
+class CommandQueue {
+ public:
+  void Add(const Command& command, Args words);
+  size_t size() const { return commands_.size(); }
+  const Command& command(size_t index) const { return *commands_[index].command; }
+  // `words` is overwritten with views that last until the next Add.
+  void GetWords(size_t index, std::vector<std::string_view>& words) const;
+  // The flags that any of the commands has.
+  uint32_t flags() const { return flags_; }
+  size_t memory_bytes() const;
+
+  // A command could not be queued, so EXEC will refuse to run.
+  bool is_spoiled = false;
+
+ private:
+  struct Queued {
+    const Command* command;
+    size_t first_word;
+  };
+
+  std::vector<Queued> commands_;
+  std::vector<size_t> word_starts_ = {0};
+  std::string bytes_;
+  uint32_t flags_ = 0;
+};
+
+// A command that waits for a key. Its request stays at the front of the input, and runs again at each turn.
+struct BlockedCommand {
+  std::unique_ptr<Waiter> waiter;
+  int64_t timeout_ms = 0;  // 0 for none.
+  std::string notes;       // What its first attempt wants the later ones to know.
+};
+
+// What a connection has told the server about itself.
+// Threading: its event loop, or the worker that runs its command while the connection is parked.
 struct Session {
-  uint64_t id = 0;
+  // `wake` is that of Clients::Add.
+  Session(ServerState& server_state, std::function<void()> wake);
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  uint64_t id() const { return client->id(); }
+  int protocol() const { return client->protocol(); }
+  bool needs_password() const;
+
+  // Counts memory that is about to be held for queued commands, watches or subscriptions, or refuses it.
+  Status MakeRoom(size_t bytes);
+  // Corrects the count, after any of those has changed.
+  void Recount();
+  // Drops the queued commands and the watches.
+  void EndMulti();
+  void EndWatch();
+  void EndBlocking();
+  // As RESET does.
+  void Reset();
+
+  ServerState& server;
+  const std::shared_ptr<Client> client;
   std::string name;
   std::string library_name;
   std::string library_version;
-  int protocol = 2;
   int database = 0;
   // It gave the password, or connected while none was set. It stays in when the password changes.
   bool authenticated = false;
   bool close_after_reply = false;
+  // The highest journal position that any of its replies has waited for.
+  uint64_t position = 0;
+
+  std::unique_ptr<CommandQueue> multi;
+  std::unique_ptr<Watch> watch;
+  std::unique_ptr<BlockedCommand> blocked;
+  Subscriptions subscriptions;
+
+ private:
+  MemoryShare memory_;
 };
 
 }  // namespace scoria

@@ -8,6 +8,8 @@ namespace {
 
 std::vector<CommandGroup> AllGroups() {
   std::vector<CommandGroup> groups = DataCommandGroups();
+  groups.push_back({"transactions", MultiCommands()});
+  groups.push_back({"pubsub", PubSubCommands()});
   groups.push_back({"connection", ConnectionCommands()});
   groups.push_back({"connection", ClientCommands()});
   groups.push_back({"server", IntrospectionCommands()});

@@ -17,7 +17,7 @@ Status CheckLabel(std::string_view what, std::string_view label) {
 
 // CLIENT ID
 Status ClientId(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
-  reply.Integer(static_cast<int64_t>(context.session.id));
+  reply.Integer(static_cast<int64_t>(context.session.id()));
   return Status::Ok();
 }
 

@@ -14,9 +14,10 @@ using Entry = CommandTable::Entry;
 using Names = std::vector<std::string_view>;
 
 constexpr std::pair<CommandFlag, std::string_view> kFlagNames[] = {
-    {kWrite, "write"},       {kReadOnly, "readonly"}, {kDenyOom, "denyoom"},      {kAdmin, "admin"},
-    {kNoScript, "noscript"}, {kLoading, "loading"},   {kStale, "stale"},          {kFast, "fast"},
-    {kNoAuth, "no_auth"},    {kNoMulti, "no_multi"},  {kAllowBusy, "allow_busy"},
+    {kWrite, "write"},          {kReadOnly, "readonly"}, {kDenyOom, "denyoom"},   {kAdmin, "admin"},
+    {kPubSub, "pubsub"},        {kNoScript, "noscript"}, {kBlocking, "blocking"}, {kLoading, "loading"},
+    {kStale, "stale"},          {kFast, "fast"},         {kNoAuth, "no_auth"},    {kNoMulti, "no_multi"},
+    {kAllowBusy, "allow_busy"},
 };
 
 // Besides these, every administrative command is dangerous.
@@ -123,7 +124,8 @@ void WriteCommandDocs(const Entry& entry, ReplyWriter& reply) {
 
 Names CategoriesOf(const Entry& entry) {
   const Command& command = *entry.command;
-  const bool is_data = command.run != nullptr;
+  const bool is_data = command.run != nullptr || (command.flags & kBlocking) != 0 ||
+                       (command.call != nullptr && entry.group == "stream");
   const bool is_typeless = entry.group == "generic" || entry.group == "server";
   const bool is_about_connection = entry.group == "connection" || command.name.starts_with("command");
   Names names;
@@ -137,7 +139,7 @@ Names CategoriesOf(const Entry& entry) {
       std::count(std::begin(kDangerousCommands), std::end(kDangerousCommands), command.name) > 0) {
     names.emplace_back("dangerous");
   }
-  if (command.control != nullptr && is_about_connection) names.emplace_back("connection");
+  if (!is_data && is_about_connection) names.emplace_back("connection");
   return names;
 }
 

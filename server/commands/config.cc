@@ -88,6 +88,7 @@ Status ConfigSet(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
     }
     // Inside the edit, so that racing changes reach the engine in the order in which CONFIG GET shows them.
     PutIntoEffect(before, config, context.server.engine);
+    context.server.Apply(config);
     return Status::Ok();
   }));
   reply.Ok();

@@ -4,10 +4,9 @@
 #include <optional>
 
 #include "server/command/arg_cursor.h"
-#include "server/command/server_state.h"
 #include "server/commands/control_commands.h"
 #include "server/config/live_config.h"
-#include "server/resp/reply_writer.h"
+#include "server/dispatch/call.h"
 
 namespace scoria {
 namespace {
@@ -86,9 +85,9 @@ void DescribeServer(const Session& session, ReplyWriter& reply) {
   reply.Bulk("version");
   reply.Bulk(kRedisVersion);
   reply.Bulk("proto");
-  reply.Integer(session.protocol);
+  reply.Integer(session.protocol());
   reply.Bulk("id");
-  reply.Integer(static_cast<int64_t>(session.id));
+  reply.Integer(static_cast<int64_t>(session.id()));
   reply.Bulk("mode");
   reply.Bulk("standalone");
   reply.Bulk("role");
@@ -102,23 +101,27 @@ Status Hello(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   SCORIA_ASSIGN(const HelloOptions options, ReadHelloOptions(args));
   if (options.user) SCORIA_TRY(LogIn(context, *options.user, options.password));
   Session& session = context.session;
-  if (!session.authenticated && HasPassword(context.server)) {
+  if (session.needs_password()) {
     return {Error::kCoded,
             "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO <proto> AUTH "
             "<user> <pass> option can be used to authenticate the client and select the RESP protocol version at the "
             "same time"};
   }
   if (options.client_name) session.name = *options.client_name;
-  if (options.protocol) session.protocol = *options.protocol;
-  reply.set_protocol(session.protocol);
+  if (options.protocol) session.client->set_protocol(*options.protocol);
+  reply.set_protocol(session.protocol());
   DescribeServer(session, reply);
   return Status::Ok();
 }
 
 // PING [message]
-Status Ping(ArgCursor& args, ControlContext& /*context*/, ReplyWriter& reply) {
+Status Ping(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   if (args.remaining() > 1) return Error::kWrongArity;
-  if (args.done()) {
+  if (!context.session.subscriptions.empty() && reply.protocol() == 2) {
+    reply.Array(2);
+    reply.Bulk("pong");
+    reply.Bulk(args.done() ? "" : args.String());
+  } else if (args.done()) {
     reply.Simple("PONG");
   } else {
     reply.Bulk(args.String());
@@ -133,11 +136,11 @@ Status Echo(ArgCursor& args, ControlContext& /*context*/, ReplyWriter& reply) {
 }
 
 // SELECT index
-Status Select(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+Status Select(ArgCursor& args, Call& call, ReplyWriter& reply) {
   const int64_t index = args.IntegerIn(std::numeric_limits<int32_t>::min(), std::numeric_limits<int32_t>::max());
   SCORIA_TRY(args.Finish());
-  if (index < 0 || index >= context.server.config.Get()->databases) return Status::Invalid("DB index is out of range");
-  context.session.database = static_cast<int>(index);
+  if (index < 0 || index >= call.txn().database_count()) return Status::Invalid("DB index is out of range");
+  call.txn().Select(static_cast<int>(index));
   reply.Ok();
   return Status::Ok();
 }
@@ -151,12 +154,7 @@ Status Quit(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
 
 // RESET
 Status Reset(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
-  Session& session = context.session;
-  // The library is still the same one.
-  session = {.id = session.id,
-             .library_name = std::move(session.library_name),
-             .library_version = std::move(session.library_version),
-             .authenticated = !HasPassword(context.server)};
+  context.session.Reset();
   reply.Simple("RESET");
   return Status::Ok();
 }
@@ -179,7 +177,7 @@ constexpr Command kCommands[] = {
      .cost = "O(1)"},
     {.name = "ping",
      .arity = -1,
-     .flags = kFast,
+     .flags = kFast | kWhileSubscribed,
      .control = Ping,
      .summary = "Answers PONG, or the message if there is one.",
      .cost = "O(1)"},
@@ -192,20 +190,21 @@ constexpr Command kCommands[] = {
     {.name = "select",
      .arity = 2,
      .flags = kLoading | kStale | kFast,
-     .control = Select,
+     .call = Select,
      .summary = "Moves the connection to another database.",
      .cost = "O(1)"},
     {.name = "quit",
      .arity = -1,
-     .flags = kHandshake,
+     .flags = kHandshake | kNotQueued | kWhileSubscribed,
      .control = Quit,
      .summary = "Hangs up once all earlier replies are sent.",
      .cost = "O(1)"},
     {.name = "reset",
      .arity = 1,
-     .flags = kHandshake,
+     .flags = kHandshake | kNotQueued | kWhileSubscribed | kMailFirst,
      .control = Reset,
-     .summary = "Makes the connection as good as new: RESP2, database 0, no name and logged out.",
+     .summary = "Makes the connection as good as new: RESP2, database 0, logged out, and no name, transaction or "
+                "subscription.",
      .cost = "O(1)"},
 };
 

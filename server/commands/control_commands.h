@@ -14,6 +14,8 @@ std::span<const Command> IntrospectionCommands();
 std::span<const Command> ConfigCommands();
 std::span<const Command> InfoCommands();
 std::span<const Command> ProcessCommands();
+std::span<const Command> MultiCommands();
+std::span<const Command> PubSubCommands();
 
 // The release of Redis whose replies Scoria gives. Clients choose their features by it.
 inline constexpr std::string_view kRedisVersion = "7.4.0";

@@ -9,7 +9,8 @@ namespace {
 
 // DBSIZE
 Status DbSize(ArgCursor& /*args*/, Transaction& txn, ReplyWriter& reply) {
-  reply.Integer(txn.KeyCount());
+  SCORIA_ASSIGN(const int64_t count, txn.KeyCount());
+  reply.Integer(count);
   return Status::Ok();
 }
 

@@ -91,6 +91,8 @@ void AddServer(Report& report) {
 void AddClients(Report& report) {
   report.Add("connected_clients", report.server().connected_clients.load());
   report.Add("maxclients", report.config().maxclients);
+  report.Add("blocked_clients", report.server().clients.blocked_count());
+  report.Add("pubsub_clients", report.server().channels.CountClients());
 }
 
 void AddMemory(Report& report) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "server/command/arg_cursor.h"
+#include "server/commands/blocking.h"
 #include "server/commands/data_commands.h"
 #include "server/commands/multi_pop.h"
 #include "server/resp/reply_writer.h"
@@ -70,9 +71,22 @@ Status Pop(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   return has_count ? PopIntoArray(list, Where, limit, reply) : list.Pop(Where, 1, BulkWriter(reply));
 }
 
-// LMPOP numkeys key [key ...] <LEFT | RIGHT> [COUNT count]
-Status LMPop(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
-  SCORIA_ASSIGN(const MultiPop pop, ParseMultiPop(args, "left", "right"));
+// BLPOP | BRPOP key [key ...] timeout
+template <List::End Where>
+Status BlockingPop(ArgCursor& args, Call& call, ReplyWriter& reply) {
+  const Args names = args.Strings(args.remaining() - 1);
+  SCORIA_ASSIGN(const auto name, FirstKeyOrBlock(call, names, ValueType::kList, args.String()));
+  if (!name) {
+    reply.NullArray();
+    return Status::Ok();
+  }
+  SCORIA_ASSIGN(List list, List::Open(call.txn(), *name));
+  reply.Array(2);
+  reply.Bulk(*name);
+  return list.Pop(Where, 1, BulkWriter(reply));
+}
+
+Status PopFromFirst(Transaction& txn, const MultiPop& pop, ReplyWriter& reply) {
   for (const std::string_view name : pop.keys) {
     SCORIA_ASSIGN(List list, List::Open(txn, name));
     if (!list.exists()) continue;
@@ -82,6 +96,21 @@ Status LMPop(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   }
   reply.NullArray();
   return Status::Ok();
+}
+
+// LMPOP numkeys key [key ...] <LEFT | RIGHT> [COUNT count]
+Status LMPop(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+  SCORIA_ASSIGN(const MultiPop pop, ParseMultiPop(args, "left", "right"));
+  return PopFromFirst(txn, pop, reply);
+}
+
+// BLMPOP timeout numkeys key [key ...] <LEFT | RIGHT> [COUNT count]
+Status BlockingLMPop(ArgCursor& args, Call& call, ReplyWriter& reply) {
+  const std::string_view timeout = args.String();
+  SCORIA_ASSIGN(MultiPop pop, ParseMultiPop(args, "left", "right"));
+  SCORIA_ASSIGN(const auto name, FirstKeyOrBlock(call, pop.keys, ValueType::kList, timeout));
+  pop.keys = name ? Args(&*name, 1) : Args();
+  return PopFromFirst(call.txn(), pop, reply);
 }
 
 Status MoveElement(Transaction& txn, Args names, List::End from, List::End to, ReplyWriter& reply) {
@@ -108,6 +137,29 @@ Status LMove(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 // RPOPLPUSH source destination
 Status RPopLPush(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   return MoveElement(txn, args.Strings(2), kRight, kLeft, reply);
+}
+
+Status MoveOrBlock(Call& call, Args names, List::End from, List::End to, std::string_view timeout, ReplyWriter& reply) {
+  SCORIA_ASSIGN(const auto source, FirstKeyOrBlock(call, names.first(1), ValueType::kList, timeout));
+  if (source) return MoveElement(call.txn(), names, from, to, reply);
+  reply.Null();
+  return Status::Ok();
+}
+
+// BLMOVE source destination <LEFT | RIGHT> <LEFT | RIGHT> timeout
+Status BlockingLMove(ArgCursor& args, Call& call, ReplyWriter& reply) {
+  const Args names = args.Strings(2);
+  const List::End from = ReadEnd(args);
+  const List::End to = ReadEnd(args);
+  const std::string_view timeout = args.String();
+  SCORIA_TRY(args.Finish());
+  return MoveOrBlock(call, names, from, to, timeout, reply);
+}
+
+// BRPOPLPUSH source destination timeout
+Status BlockingRPopLPush(ArgCursor& args, Call& call, ReplyWriter& reply) {
+  const Args names = args.Strings(2);
+  return MoveOrBlock(call, names, kRight, kLeft, args.String(), reply);
 }
 
 // LLEN key
@@ -362,6 +414,41 @@ constexpr Command kListCommands[] = {
      .run = LMPop,
      .summary = "Takes elements from the first of several lists that exists.",
      .cost = "O(1) for each key tried, then as LPOP"},
+    {.name = "blpop",
+     .arity = -3,
+     .flags = kWrite | kBlocking,
+     .keys = KeysFrom(1, -2),
+     .call = BlockingPop<kLeft>,
+     .summary = "Takes the head of the first of several lists that exists, or waits for one.",
+     .cost = "O(1) for each key, then as LPOP"},
+    {.name = "brpop",
+     .arity = -3,
+     .flags = kWrite | kBlocking,
+     .keys = KeysFrom(1, -2),
+     .call = BlockingPop<kRight>,
+     .summary = "Takes the tail of the first of several lists that exists, or waits for one.",
+     .cost = "O(1) for each key, then as RPOP"},
+    {.name = "blmpop",
+     .arity = -5,
+     .flags = kWrite | kBlocking,
+     .keys = KeysCountedAt(2),
+     .call = BlockingLMPop,
+     .summary = "Does as LMPOP, but waits if none of the lists exists.",
+     .cost = "That of LMPOP"},
+    {.name = "blmove",
+     .arity = 6,
+     .flags = kWrite | kDenyOom | kBlocking,
+     .keys = KeysFrom(1, 2),
+     .call = BlockingLMove,
+     .summary = "Does as LMOVE, but waits if the source does not exist.",
+     .cost = "O(log n)"},
+    {.name = "brpoplpush",
+     .arity = 4,
+     .flags = kWrite | kDenyOom | kBlocking,
+     .keys = KeysFrom(1, 2),
+     .call = BlockingRPopLPush,
+     .summary = "Does as RPOPLPUSH, but waits if the source does not exist.",
+     .cost = "O(log n)"},
 };
 
 }  // namespace

@@ -44,7 +44,7 @@ Status Shutdown(ArgCursor& args, ControlContext& context, ReplyWriter& /*reply*/
   }
   if ((save && no_save) || (abort && (save || no_save || hurry))) return Error::kSyntax;
   if (abort) return Status::Invalid("No shutdown in progress.");
-  Log(LogLevel::kNotice, fmt::format("Client {} sent SHUTDOWN", context.session.id));
+  Log(LogLevel::kNotice, fmt::format("Client {} sent SHUTDOWN", context.session.id()));
   context.session.close_after_reply = true;
   context.server.request_shutdown();
   return Status::Ok();

@@ -1,55 +1,83 @@
 #include "server/dispatch/dispatch.h"
 
-#include "server/command/arg_cursor.h"
+#include <fmt/core.h>
+
 #include "server/command/command_table.h"
 #include "server/command/error_text.h"
 
 namespace scoria {
 namespace {
 
-ArgCursor ArgumentsOf(const Command& command, Args words) { return ArgCursor(words, IsSubcommand(command) ? 2 : 1); }
+Status CheckAllowed(const Command& command, const Session& session) {
+  if ((command.flags & kNoAuth) == 0 && !session.authenticated && session.needs_password())
+    return {Error::kCoded, "NOAUTH Authentication required."};
+  if (session.multi && (command.flags & kNoMulti) != 0)
+    return Status::Invalid("Command not allowed inside a transaction");
+  if (!session.subscriptions.empty() && session.protocol() == 2 && (command.flags & kWhileSubscribed) == 0) {
+    return Status::Invalid(fmt::format(
+        "Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context",
+        command.name));
+  }
+  return Status::Ok();
+}
+
+// For a request that does not get to run.
+Answer Reject(const Status& cause, Args words, Session& session, ReplyWriter& reply) {
+  session.EndBlocking();
+  const Command* command = session.server.commands.Resolve(words);
+  if (command == nullptr || (command->flags & kEndsMulti) == 0) {
+    if (session.multi) session.multi->is_spoiled = true;
+    return AnswerWithError(cause, {}, reply);
+  }
+  session.EndMulti();
+  const std::string text = cause.error() == Error::kInvalid ? std::string(cause.message()) : ErrorText(cause, {});
+  return AnswerWithError({Error::kCoded, "EXECABORT Transaction discarded because of: " + text}, {}, reply);
+}
+
+Answer Enqueue(const Command& command, Args words, Session& session, ReplyWriter& reply) {
+  if (!session.multi->is_spoiled) {
+    size_t bytes = 0;
+    for (const std::string_view word : words) bytes += word.size() + sizeof(size_t);
+    if (const Status room = session.MakeRoom(bytes); !room.ok()) return Reject(room, words, session, reply);
+    session.multi->Add(command, words);
+  }
+  reply.Simple("QUEUED");
+  return {};
+}
+
+Answer GiveUpWaiting(Unblock why, Session& session, ReplyWriter& reply) {
+  session.EndBlocking();
+  if (why == Unblock::kError)
+    return AnswerWithError({Error::kCoded, "UNBLOCKED client unblocked via CLIENT UNBLOCK"}, {}, reply);
+  reply.NullArray();
+  return {.position = session.position};
+}
 
 }  // namespace
 
-Result<const Command*> FindCommand(Args words, const CommandTable& commands, bool needs_password) {
-  SCORIA_ASSIGN(const Command* command, commands.Find(words));
-  if (needs_password && (command->flags & kNoAuth) == 0)
-    return Status(Error::kCoded, "NOAUTH Authentication required.");
-  return command;
+Dispatched Dispatch(Args words, Session& session, Call& call, ReplyWriter& reply) {
+  const Result<const Command*> found = session.server.commands.Find(words);
+  if (!found.ok()) return {nullptr, Reject(found.status(), words, session, reply)};
+  const Command& command = **found;
+  if (const Status allowed = CheckAllowed(command, session); !allowed.ok())
+    return {nullptr, Reject(allowed, words, session, reply)};
+  if (session.multi && (command.flags & kNotQueued) == 0) return {&command, Enqueue(command, words, session, reply)};
+  if (command.control != nullptr) return {&command, RunControlCommand(command, words, session, reply)};
+  if (session.blocked && session.client->unblock() != Unblock::kNo)
+    return {&command, GiveUpWaiting(session.client->unblock(), session, reply)};
+
+  Result<Answer> answer = call.Attempt(command, words, session, Pace::kLoop, reply);
+  if (answer.ok()) call.Conclude(command, *answer, reply);
+  return {&command, std::move(answer)};
 }
 
-Answer AnswerWithError(const Status& status, std::string_view command_name, ReplyWriter& reply) {
-  reply.Discard();
-  reply.Error(ErrorText(status, command_name));
-  return {.is_error = true};
-}
-
-Answer RunControlCommand(const Command& command, Args words, ControlContext context, ReplyWriter& reply) {
-  ArgCursor args = ArgumentsOf(command, words);
-  const Status status = command.control(args, context, reply);
-  return status.ok() ? Answer() : AnswerWithError(status, command.name, reply);
-}
-
-Result<Answer> AttemptDataCommand(const Command& command, Args words, int database, Pace pace, Transaction& txn,
-                                  ReplyWriter& reply) {
-  txn.Begin(database, pace);
-  Status status = (command.flags & kWrite) != 0 ? txn.AdmitWrite() : Status::Ok();
-  if (status.ok()) {
-    ArgCursor args = ArgumentsOf(command, words);
-    status = command.run(args, txn, reply);
+void AppendRequestKeys(const Command& command, Args words, const Session& session, std::vector<std::string_view>& out) {
+  if ((command.flags & kEndsMulti) == 0 || !session.multi) return AppendKeys(command, words, out);
+  std::vector<std::string_view> queued;
+  for (size_t index = 0; index < session.multi->size(); ++index) {
+    session.multi->GetWords(index, queued);
+    AppendKeys(session.multi->command(index), queued, out);
   }
-  if (!reply.status().ok() && !status.is_retry()) status = reply.status();
-
-  // A refusal is an answer like any other: what it shows must be durable, and keys that it found expired stay deleted.
-  const Result<uint64_t> position = status.ok() || status.is_refusal() ? txn.Commit() : txn.Abandon(status);
-  if (!position.ok()) status = position.status();
-  if (status.ok()) return Answer{*position};
-  if (status.is_retry()) {
-    reply.Discard();
-    return status;
-  }
-  AnswerWithError(status, command.name, reply);
-  return Answer{position.ok() ? *position : 0, /*is_error=*/true};
 }
 
 }  // namespace scoria

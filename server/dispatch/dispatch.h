@@ -1,28 +1,23 @@
 #pragma once
 
-#include <cstdint>
+#include <string_view>
+#include <vector>
 
-#include "engine/txn/transaction.h"
-#include "server/command/command.h"
-#include "server/command/server_state.h"
-#include "server/resp/reply_writer.h"
+#include "server/dispatch/call.h"
 
 namespace scoria {
 
-// What became of a command whose reply has been written.
-struct Answer {
-  // The journal position that must be acknowledged before the reply is sent.
-  uint64_t position = 0;
-  bool is_error = false;
+struct Dispatched {
+  // Null if the request calls none that it may.
+  const Command* command;
+  // An error asks for another attempt, or a Job, and leaves no reply.
+  Result<Answer> answer;
 };
 
-// The command that `words` call, if this session may call it so.
-Result<const Command*> FindCommand(Args words, const CommandTable& commands, bool needs_password);
+// Does all for a request that an event loop can: refuses it, queues it, runs it, or makes one attempt at it.
+Dispatched Dispatch(Args words, Session& session, Call& call, ReplyWriter& reply);
 
-Answer AnswerWithError(const Status& status, std::string_view command_name, ReplyWriter& reply);
-Answer RunControlCommand(const Command& command, Args words, ControlContext context, ReplyWriter& reply);
-// One attempt, as one transaction. An error is always one that asks for another attempt, and leaves no reply.
-Result<Answer> AttemptDataCommand(const Command& command, Args words, int database, Pace pace, Transaction& txn,
-                                  ReplyWriter& reply);
+// Appends the keys that a request is known to need, which for EXEC are those of the queued commands.
+void AppendRequestKeys(const Command& command, Args words, const Session& session, std::vector<std::string_view>& out);
 
 }  // namespace scoria

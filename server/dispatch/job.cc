@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/runtime/engine.h"
-#include "server/command/command_table.h"
+#include "server/dispatch/dispatch.h"
 
 namespace scoria {
 namespace {
@@ -11,44 +11,52 @@ namespace {
 // Up to this many are locked by the caller. Waiters for a key then all compete from event loops, in turn.
 constexpr size_t kFewKeys = 128;
 constexpr size_t kMaxPrefetchedKeys = 4096;
+// A command that finds its keys as it goes may meet another busy one each time. In the end it runs alone.
+constexpr int kAttemptsInCompany = 6;
 
 }  // namespace
 
-Job::Job(Engine& engine, const Command& command, Args words, const Session& session)
-    : engine_(engine),
-      command_(command),
+Job::Job(const Command& command, Args words, Session& session)
+    : command_(command),
       words_(words),
-      database_(session.database),
-      protocol_(session.protocol),
-      txn_(engine.core()) {
-  AppendKeys(command, words, keys_);
+      session_(session),
+      call_(session.server),
+      spill_folder_(session.server.engine.scratch_folder()),
+      reply_(reply_rest_, session.protocol(), &spill_folder_) {
+  AppendRequestKeys(command, words, session, keys_);
 }
 
 void Job::Advance(std::function<void()> resume) {
-  if (keys_.size() <= kFewKeys && txn_.Reserve(database_, keys_).is_retry())
-    return txn_.AwaitBusyKey(std::move(resume));
-  engine_.RunOnWorker([this, resume = std::move(resume)]() mutable { Run(std::move(resume)); });
+  if (keys_.size() <= kFewKeys && call_.Reserve(session_, keys_).is_retry())
+    return call_.txn().AwaitBusyKey(std::move(resume));
+  session_.server.engine.RunOnWorker([this, resume = std::move(resume)]() mutable { Run(std::move(resume)); });
 }
 
 void Job::Run(std::function<void()> resume) {
   if (!std::exchange(has_prefetched_, true) && keys_.size() > kFewKeys) {
-    for (size_t key = 0; key < std::min(keys_.size(), kMaxPrefetchedKeys); ++key) txn_.Prefetch(database_, keys_[key]);
+    for (size_t key = 0; key < std::min(keys_.size(), kMaxPrefetchedKeys); ++key)
+      call_.txn().Prefetch(session_.database, keys_[key]);
   }
-  const std::string folder = engine_.scratch_folder();
-  ReplyWriter reply(reply_, protocol_, &folder);
-  while (!answer_) {
-    Status status = txn_.Reserve(database_, keys_);
+  while (!answer_ && !wishes_to_pause_) {
+    Status status = call_.Reserve(session_, keys_);
     if (status.ok()) {
-      const Result<Answer> answer = AttemptDataCommand(command_, words_, database_, Pace::kWorker, txn_, reply);
+      const Result<Answer> answer =
+          call_.Attempt(command_, words_, session_, Pace::kWorker, reply_, failed_attempts_ >= kAttemptsInCompany);
       if (answer.ok()) answer_ = *answer;
       status = answer.status();
+      if (status.error() == Error::kKeyBusy) ++failed_attempts_;
     } else if (!status.is_retry()) {
-      answer_ = AnswerWithError(status, command_.name, reply);
+      answer_ = AnswerWithError(status, command_.name, reply_);
     }
-    if (status.error() == Error::kKeyBusy) return txn_.AwaitBusyKey(std::move(resume));
+    if (status.error() == Error::kKeyBusy) return call_.txn().AwaitBusyKey(std::move(resume));
+    wishes_to_pause_ = status.error() == Error::kExcluded;
   }
-  spilled_ = reply.TakeSpilled();
   resume();
+}
+
+const Answer& Job::Conclude() {
+  call_.Conclude(command_, *answer_, reply_);
+  return *answer_;
 }
 
 }  // namespace scoria

@@ -1,5 +1,6 @@
 #include "server/net/connection.h"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include "engine/runtime/engine.h"
@@ -8,13 +9,18 @@
 namespace scoria {
 namespace {
 
+// A large request that stops arriving would keep its memory from all others.
+constexpr uint64_t kStalledRequestMs = 30'000;
+
 Connection& ConnectionOf(const uv_stream_t* stream) { return *static_cast<Connection*>(stream->data); }
 
 }  // namespace
 
-Connection::Connection(EventLoop& loop) : loop_(loop), input_(loop.server().buffered_input_bytes) {}
+Connection::Connection(EventLoop& loop)
+    : loop_(loop), session_(loop.server(), [this] { loop_.WakeSoon(this); }), input_(loop.server().input_memory) {}
 
 Connection::~Connection() {
+  CallOffTimeout();
   --loop_.server().connected_clients;
   loop_.Remove(this);
 }
@@ -22,8 +28,6 @@ Connection::~Connection() {
 void Connection::Start(EventLoop& loop, int socket, bool is_tcp) {
   auto* self = new Connection(loop);
   loop.Add(self);
-  self->session_.id = loop.server().next_client_id++;
-  self->session_.authenticated = loop.config().requirepass.empty();
   self->last_active_ms_ = uv_now(loop.uv());
   is_tcp ? uv_tcp_init(loop.uv(), &self->socket_.tcp) : uv_pipe_init(loop.uv(), &self->socket_.pipe, 0);
   self->socket_.handle.data = self;
@@ -84,10 +88,25 @@ void Connection::Resume() {
     wait_ = Wait::kOutput;
   } else if (waited == Wait::kJob && !job_->is_done()) {
     wait_ = Wait::kJob;
-    job_->Advance(Resumer());
+    job_->TakeWishToPause() ? loop_.ResumeLater(this) : job_->Advance(Resumer());
   } else {
     if (waited == Wait::kJob) EndJob();
     if (wait_ == Wait::kNothing) RunBuffered();
+  }
+  Settle();
+}
+
+void Connection::OnWake() {
+  Client& client = *session_.client;
+  client.ClearWake();
+  if (is_closing_) return;
+  if (wait_ == Wait::kBlocked && !client.is_killed() &&
+      (client.unblock() != Unblock::kNo || session_.blocked->waiter->is_offered_a_turn())) {
+    // A client that has gone must take nothing with it. While its input is full, only the kernel knows.
+    pollfd hang_up{.events = POLLRDHUP};
+    if (!is_reading_ && uv_fileno(&socket_.handle, &hang_up.fd) == 0 && ::poll(&hang_up, 1, 0) > 0) return Close();
+    wait_ = Wait::kNothing;
+    RunBuffered();
   }
   Settle();
 }
@@ -104,6 +123,16 @@ void Connection::Finish() {
 
 // Every event ends here: send what may go, and decide what to wait for next.
 void Connection::Settle() {
+  Client& client = *session_.client;
+  if (client.needs_attention()) [[unlikely]] {
+    if (client.is_killed()) return Close();
+    DeliverMail();
+  }
+  if (wait_ == Wait::kBlocked && (input_ended_ || session_.close_after_reply)) {
+    session_.EndBlocking();
+    session_.close_after_reply = true;
+    wait_ = Wait::kNothing;
+  }
   // A disk read is brief, and the replies so far can leave with the next ones in one system call.
   if (wait_ != Wait::kColdKey || output_.size() > kOutputLimitBytes / 2) Send();
   if (wait_ == Wait::kOutput && sending_.empty() && output_.size() < kOutputLimitBytes / 2) {
@@ -112,9 +141,10 @@ void Connection::Settle() {
       ReadSpilledPiece();
     } else {
       wait_ = Wait::kTurn;
-      loop_.ResumeSoon(this);
+      loop_.ResumeAfterOthers(this);
     }
   }
+  if (client.needs_attention() && may_deliver_mail()) client.Wake();
   const bool has_no_more_requests = wait_ == Wait::kNothing && (input_ended_ || session_.close_after_reply);
   if (has_no_more_requests && output_.size() == 0 && sending_.empty()) return Close();
   UpdateReading();
@@ -162,7 +192,7 @@ void Connection::UpdateReading() {
   bool wanted = wait_ == Wait::kNothing || input_.size() < InputBuffer::kFreeBytes / 2;
   // Many clients write a whole pipeline before they read anything, and would wait for ever if it were not taken.
   if (wait_ == Wait::kOutput && !sending_.empty())
-    wanted |= loop_.server().buffered_input_bytes < loop_.input_budget_bytes() / 2;
+    wanted |= loop_.server().input_memory.bytes < loop_.input_budget_bytes() / 2;
   wanted &= !input_ended_ && !is_out_of_memory_;
   if (wanted == std::exchange(is_reading_, wanted)) return;
   if (!wanted) {
@@ -178,8 +208,16 @@ void Connection::UpdateReading() {
   if (uv_read_start(stream(), lend_buffer, on_read) != 0) Close();
 }
 
-void Connection::CloseIfIdleSince(uint64_t time_ms) {
-  if (last_active_ms_ < time_ms && !is_resume_due() && !awaits_journal_) Close();
+void Connection::CloseIfIdle() {
+  if (is_closing_ || is_resume_due() || awaits_journal_ || wait_ == Wait::kBlocked) return;
+  const uint64_t idle_ms = uv_now(loop_.uv()) - last_active_ms_;
+  const uint64_t timeout_ms = uint64_t{1000} * loop_.config().timeout_seconds;
+  if (timeout_ms != 0 && idle_ms > timeout_ms && session_.subscriptions.empty()) return Close();
+  if (wait_ == Wait::kNothing && input_.is_charged() && idle_ms > kStalledRequestMs && !session_.close_after_reply) {
+    Refuse(Status::Invalid("a large request stopped arriving for 30 seconds"));
+    output_.Hold(0);
+    Settle();
+  }
 }
 
 void Connection::Close() {

@@ -25,12 +25,15 @@ class Connection {
 
   // What it was parked for has happened.
   void Resume();
+  // Its Client has been woken: for mail, a turn at a key, or an order to stop.
+  void OnWake();
+  void TimeOut() { session_.client->EndBlocking(Unblock::kTimeout); }
   // Sends what the journal allows. The loop calls it again when that may have changed.
   void OnAcknowledged();
   // Runs no more requests, and closes after the last reply.
   void Finish();
   void Close();
-  void CloseIfIdleSince(uint64_t time_ms);
+  void CloseIfIdle();
 
  private:
   // No request runs while this much is waiting for the client or the journal.
@@ -39,7 +42,8 @@ class Connection {
   // Why no request is being run. From kKey on, exactly one call of Resume is due.
   enum class Wait {
     kNothing,
-    kOutput,  // The client has too many replies to read.
+    kOutput,   // The client has too many replies to read.
+    kBlocked,  // A blocking command waits for a turn.
     kKey,
     kColdKey,
     kTurn,  // Other connections go first, or a throttle or a memory limit says "later".
@@ -54,18 +58,25 @@ class Connection {
   bool is_resume_due() const { return wait_ >= Wait::kKey; }
   bool needs_password() const;
   RequestLimits request_limits() const;
+  bool is_output_full() const { return output_.size() + sending_.size() >= kOutputLimitBytes; }
+  // Mail must neither split a reply nor overtake one whose keys it may speak of.
+  bool may_deliver_mail() const { return !job_ && !spilled_ && !is_output_full() && !session_.close_after_reply; }
   std::function<void()> Resumer();
 
   // Requests: connection_requests.cc.
   void RunBuffered();
   size_t RunRequests(std::string_view input);
   bool RunRequest(Args words, std::string_view following);
-  bool AttemptOnLoop(const Command& command, Args words, std::string_view following, ReplyWriter& reply);
-  void Prefetch(Args words, std::string_view following);
+  void AwaitRetry(Error why, const Command& command, Args words, std::string_view following);
+  void Prefetch(const Command& command, Args words, std::string_view following);
   void AfterRequests();
   void StartJob();
   void EndJob();
-  void Answered(const Answer& answer);
+  bool Answered(const Answer& answer);
+  void Block();
+  void CallOffTimeout();
+  bool TakeMail(size_t offset);
+  void DeliverMail();
   void Refuse(const Status& status);
 
   // The socket: connection.cc.
@@ -94,6 +105,7 @@ class Connection {
   int failed_attempts_ = 0;
   const Command* job_command_ = nullptr;
   std::unique_ptr<Job> job_;
+  uint64_t timeout_at_ms_ = 0;   // Of a blocked command, on the loop's clock.
   size_t prefetched_bytes_ = 0;  // How much of the input has had its keys prefetched.
 
   OutputBuffer output_;

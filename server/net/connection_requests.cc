@@ -1,6 +1,7 @@
 // The half of Connection that runs requests.
 
 #include "server/command/command_table.h"
+#include "server/dispatch/dispatch.h"
 #include "server/net/connection.h"
 #include "server/net/event_loop.h"
 
@@ -31,13 +32,18 @@ size_t Connection::RunRequests(std::string_view input) {
   awaited_request_bytes_ = 0;
   size_t used = 0;
   for (int count = 0; used < input.size() && !session_.close_after_reply; ++count) {
-    if (output_.size() + sending_.size() >= kOutputLimitBytes) {
+    if (session_.client->needs_attention()) [[unlikely]] {
+      if (session_.client->is_killed()) break;
+      DeliverMail();
+    }
+    // A waiter's turn holds up its key, so it does not wait for the client to read.
+    if (is_output_full() && !session_.blocked) {
       wait_ = Wait::kOutput;
       break;
     }
     if (count == kRequestsInOneTurn) {
       wait_ = Wait::kTurn;
-      loop_.ResumeSoon(this);
+      loop_.ResumeAfterOthers(this);
       break;
     }
     const RequestParser::Outcome outcome = parser_.Parse(input.substr(used), request_limits());
@@ -81,64 +87,65 @@ void Connection::AfterRequests() {
 
 // Returns false if the request has to be tried again, after a wait.
 bool Connection::RunRequest(Args words, std::string_view following) {
-  ReplyWriter reply(output_.bytes(), session_.protocol);
-  const Result<const Command*> found = FindCommand(words, loop_.server().commands, needs_password());
-  if (!found.ok()) {
-    Answered(AnswerWithError(found.status(), {}, reply));
-  } else if (const Command& command = **found; command.control != nullptr) {
-    Answered(RunControlCommand(command, words, {session_, loop_.server()}, reply));
-    loop_.RefreshConfig();
-  } else {
-    return AttemptOnLoop(command, words, following, reply);
-  }
-  return true;
-}
-
-bool Connection::AttemptOnLoop(const Command& command, Args words, std::string_view following, ReplyWriter& reply) {
-  Transaction& txn = loop_.transaction();
-  const Result<Answer> answer = AttemptDataCommand(command, words, session_.database, Pace::kLoop, txn, reply);
-  if (answer.ok()) [[likely]] {
-    Answered(*answer);
-    return true;
-  }
-  const Error error = answer.status().error();
-  if (error == Error::kThrottled) {
-    wait_ = Wait::kTurn;
-    loop_.ResumeLater(this);
+  if (session_.blocked && input_ended_) [[unlikely]] {
+    wait_ = Wait::kBlocked;
     return false;
   }
+  const size_t reply_offset = output_.size();
+  ReplyWriter reply(output_.bytes(), session_.protocol());
+  const auto [command, answer] = Dispatch(words, session_, loop_.call(), reply);
+  if (!answer.ok()) [[unlikely]] {
+    AwaitRetry(answer.status().error(), *command, words, following);
+    return false;
+  }
+  if (command != nullptr && command->run == nullptr) {
+    loop_.RefreshConfig();
+    for (size_t rest = output_.size() - reply_offset;
+         (command->flags & kMailFirst) != 0 && TakeMail(output_.size() - rest);) {
+    }
+  }
+  return Answered(*answer);
+}
+
+void Connection::AwaitRetry(Error why, const Command& command, Args words, std::string_view following) {
+  if (why == Error::kThrottled || why == Error::kExcluded) {
+    wait_ = Wait::kTurn;
+    return loop_.ResumeLater(this);
+  }
   // Waiting for one key is fair as it is, and on the slow path a hot key would be held for far longer.
-  const bool awaits_only_key =
-      error == Error::kKeyBusy && command.keys.first == command.keys.last && !command.keys.is_movable();
+  const bool awaits_only_key = why == Error::kKeyBusy && command.run != nullptr &&
+                               command.keys.first == command.keys.last && !command.keys.is_movable();
   if (!awaits_only_key) ++failed_attempts_;
-  if (error == Error::kNeedsWorker || error == Error::kRestart || failed_attempts_ >= kAttemptsOnLoop) {
+  if (why == Error::kNeedsWorker || why == Error::kRestart || failed_attempts_ >= kAttemptsOnLoop) {
     job_command_ = &command;
     wait_ = Wait::kJob;
   } else {
-    wait_ = error == Error::kKeyCold ? Wait::kColdKey : Wait::kKey;
-    txn.AwaitBusyKey(Resumer());
+    wait_ = why == Error::kKeyCold ? Wait::kColdKey : Wait::kKey;
+    loop_.call().txn().AwaitBusyKey(Resumer());
   }
-  if (error == Error::kKeyCold) Prefetch(words, following);
-  return false;
+  if (why == Error::kKeyCold) Prefetch(command, words, following);
 }
 
 // One cold key suggests more. Those of this request and of the next few are read side by side.
-void Connection::Prefetch(Args words, std::string_view following) {
-  const CommandTable& commands = loop_.server().commands;
+void Connection::Prefetch(const Command& command, Args words, std::string_view following) {
   std::vector<std::string_view> keys;
-  const auto prefetch = [&](Args request) {
-    const Result<const Command*> command = commands.Find(request);
-    if (!command.ok() || (*command)->run == nullptr) return false;
-    keys.clear();
-    AppendKeys(**command, request, keys);
+  const auto prefetch_keys = [&] {
     if (keys.size() > kPrefetchedKeys) return false;
-    for (const std::string_view key : keys) loop_.transaction().Prefetch(session_.database, key);
+    for (const std::string_view key : keys) loop_.call().txn().Prefetch(session_.database, key);
     return true;
+  };
+  const auto prefetch = [&](Args request) {
+    const Result<const Command*> next = loop_.server().commands.Find(request);
+    if (!next.ok() || (*next)->name == "select") return false;
+    keys.clear();
+    AppendKeys(**next, request, keys);
+    return prefetch_keys();
   };
   const size_t own_size = parser_.consumed();
   if (prefetched_bytes_ == 0) {
     prefetched_bytes_ = own_size;
-    if (words.size() > 2 && !prefetch(words)) return;
+    AppendRequestKeys(command, words, session_, keys);
+    if (keys.size() > 1 && !prefetch_keys()) return;
   } else if (prefetched_bytes_ > own_size) {
     return;
   }
@@ -157,12 +164,12 @@ void Connection::StartJob() {
   // The words may have pointed into the loop's buffer.
   input_.Pin();
   parser_.Parse(input_.view(), {});
-  job_ = std::make_unique<Job>(loop_.server().engine, *std::exchange(job_command_, nullptr), parser_.words(), session_);
+  job_ = std::make_unique<Job>(*std::exchange(job_command_, nullptr), parser_.words(), session_);
   job_->Advance(Resumer());
 }
 
 void Connection::EndJob() {
-  Answered(job_->answer());
+  const bool is_finished = Answered(job_->Conclude());
   spilled_ = job_->TakeSpilled();
   if (spilled_) {
     spilled_position_ = std::exchange(unheld_position_, 0);
@@ -172,22 +179,62 @@ void Connection::EndJob() {
     output_.bytes().append(job_->reply_rest());
   }
   job_.reset();
-  prefetched_bytes_ -= std::min(prefetched_bytes_, parser_.consumed());
-  input_.Consume(parser_.consumed());
+  if (is_finished) {
+    prefetched_bytes_ -= std::min(prefetched_bytes_, parser_.consumed());
+    input_.Consume(parser_.consumed());
+  }
   input_.Unpin();
   parser_.Reset();
 }
 
-void Connection::Answered(const Answer& answer) {
+// Returns false if the request stays, as it is blocked.
+bool Connection::Answered(const Answer& answer) {
   failed_attempts_ = 0;
+  if (answer.is_blocked) [[unlikely]] {
+    Block();
+    return false;
+  }
+  if (timeout_at_ms_ != 0) CallOffTimeout();
   unheld_position_ = std::max(unheld_position_, answer.position);
   Bump(loop_.counters().commands, 1);
   if (answer.is_error) Bump(loop_.counters().error_replies, 1);
+  return true;
+}
+
+void Connection::Block() {
+  wait_ = Wait::kBlocked;
+  const BlockedCommand& blocked = *session_.blocked;
+  if (blocked.timeout_ms != 0 && timeout_at_ms_ == 0) {
+    uv_update_time(loop_.uv());
+    // The loop's clock rounds down.
+    timeout_at_ms_ = uv_now(loop_.uv()) + blocked.timeout_ms + 1;
+    loop_.SetTimeout(this, timeout_at_ms_);
+  }
+  // A wake that came during the attempt has been spent.
+  if (session_.client->unblock() != Unblock::kNo || blocked.waiter->is_offered_a_turn()) session_.client->Wake();
+}
+
+void Connection::CallOffTimeout() { loop_.CallOffTimeout(this, std::exchange(timeout_at_ms_, 0)); }
+
+// Puts the oldest mail, if there is any, into the part of the output that is not held yet.
+bool Connection::TakeMail(size_t offset) {
+  const std::optional<Client::Mail> mail = session_.client->TakeMail();
+  if (!mail) return false;
+  output_.bytes().insert(offset, mail->bytes);
+  unheld_position_ = std::max(unheld_position_, mail->position);
+  return true;
+}
+
+void Connection::DeliverMail() {
+  if (output_.size() == 0) loop_.LendBuffer(output_.bytes());
+  while (may_deliver_mail() && TakeMail(output_.size())) {
+  }
+  output_.Hold(std::exchange(unheld_position_, 0));
 }
 
 // For input after which the next request cannot be found.
 void Connection::Refuse(const Status& status) {
-  ReplyWriter reply(output_.bytes(), session_.protocol);
+  ReplyWriter reply(output_.bytes(), session_.protocol());
   AnswerWithError(status, {}, reply);
   Bump(loop_.counters().error_replies, 1);
   session_.close_after_reply = true;

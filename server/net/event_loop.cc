@@ -14,6 +14,10 @@ namespace {
 constexpr size_t kSpareBuffers = 32;
 constexpr size_t kLargestSpareBytes = 64 << 10;
 constexpr uint64_t kStopGraceMs = 500;
+// A key passes from client to client through such tasks, each of which leads to the next.
+constexpr int kRoundsOfOwnTasks = 64;
+
+thread_local const EventLoop* loop_of_this_thread = nullptr;
 
 template <typename Handle>
 EventLoop& LoopOf(const Handle* handle) {
@@ -25,7 +29,7 @@ EventLoop& LoopOf(const Handle* handle) {
 EventLoop::EventLoop(ServerState& server, int index)
     : server_(server),
       counters_(server.loop_counters[index]),
-      transaction_(server.engine.core()),
+      call_(server),
       acknowledgements_(server.engine.core(), [this] { uv_async_send(&wake_); }) {
   RefreshConfig();
   uv_loop_init(&uv_);
@@ -35,10 +39,12 @@ EventLoop::EventLoop(ServerState& server, int index)
   uv_prepare_start(&before_waiting_, [](uv_prepare_t* handle) { LoopOf(handle).BeforeWaiting(); });
   uv_timer_init(&uv_, &later_);
   uv_timer_init(&uv_, &every_second_);
+  uv_timer_init(&uv_, &next_timeout_);
   uv_timer_start(
       &every_second_, [](uv_timer_t* handle) { LoopOf(handle).EverySecond(); }, 1000, 1000);
   thread_ = std::thread([this] {
     pthread_setname_np(pthread_self(), "loop");
+    loop_of_this_thread = this;
     uv_run(&uv_, UV_RUN_DEFAULT);
   });
 }
@@ -75,7 +81,34 @@ void EventLoop::Stop() {
 }
 
 void EventLoop::ResumeSoon(Connection* connection) {
+  PostFromAnywhere([connection] { connection->Resume(); });
+}
+
+void EventLoop::ResumeAfterOthers(Connection* connection) {
   Post([connection] { connection->Resume(); });
+}
+
+void EventLoop::WakeSoon(Connection* connection) {
+  // If a new connection has its address, a needless wake does no harm.
+  PostFromAnywhere([this, connection] {
+    if (connections_.contains(connection)) connection->OnWake();
+  });
+}
+
+void EventLoop::SetTimeout(Connection* connection, uint64_t time_ms) {
+  const auto added = timeouts_.emplace(time_ms, connection).first;
+  if (added == timeouts_.begin()) StartTimeoutTimer();
+}
+
+void EventLoop::StartTimeoutTimer() {
+  const auto time_out = [](uv_timer_t* handle) {
+    EventLoop& loop = LoopOf(handle);
+    while (!loop.timeouts_.empty() && loop.timeouts_.begin()->first <= uv_now(handle->loop))
+      loop.timeouts_.extract(loop.timeouts_.begin()).value().second->TimeOut();
+    if (!loop.timeouts_.empty()) loop.StartTimeoutTimer();
+  };
+  const uint64_t time_ms = timeouts_.begin()->first;
+  uv_timer_start(&next_timeout_, time_out, time_ms - std::min(time_ms, uv_now(&uv_)), 0);
 }
 
 void EventLoop::ResumeLater(Connection* connection) {
@@ -84,7 +117,7 @@ void EventLoop::ResumeLater(Connection* connection) {
   const auto resume_all = [](uv_timer_t* handle) {
     // Not from here: libuv runs a timer that is set again by its callback before it polls, if it is due by then.
     EventLoop& loop = LoopOf(handle);
-    for (Connection* parked : std::exchange(loop.to_resume_later_, {})) loop.ResumeSoon(parked);
+    for (Connection* parked : std::exchange(loop.to_resume_later_, {})) loop.ResumeAfterOthers(parked);
   };
   uv_timer_start(&later_, resume_all, 1, 0);
 }
@@ -99,6 +132,19 @@ void EventLoop::Post(std::function<void()> task) {
   }
   if (was_empty) uv_async_send(&wake_);
   --threads_posting_;
+}
+
+// On the loop's own thread it needs no lock and no system call.
+void EventLoop::PostFromAnywhere(std::function<void()> task) {
+  loop_of_this_thread == this ? own_tasks_.push_back(std::move(task)) : Post(std::move(task));
+}
+
+void EventLoop::RunOwnTasks() {
+  for (int round = 0; round < kRoundsOfOwnTasks && !own_tasks_.empty(); ++round) {
+    running_.swap(own_tasks_);
+    for (const std::function<void()>& task : running_) task();
+    running_.clear();
+  }
 }
 
 void EventLoop::RunPosted() {
@@ -116,8 +162,10 @@ void EventLoop::AwaitJournal(Connection* connection, uint64_t position) {
 
 // All that this turn of the loop committed joins one journal group.
 void EventLoop::BeforeWaiting() {
+  RunOwnTasks();
   if (!journal_waiters_.empty()) ReleaseReplies();
   server_.engine.EndBatch();
+  if (!own_tasks_.empty()) uv_async_send(&wake_);
 }
 
 void EventLoop::ReleaseReplies() {
@@ -142,9 +190,8 @@ void EventLoop::Remove(Connection* connection) {
 
 void EventLoop::EverySecond() {
   RefreshConfig();
-  const uint64_t timeout_ms = uint64_t{1000} * config_->timeout_seconds;
-  if (timeout_ms == 0 || uv_now(&uv_) < timeout_ms) return;
-  ForEachConnection([&](Connection& connection) { connection.CloseIfIdleSince(uv_now(&uv_) - timeout_ms); });
+  if (config_->timeout_seconds == 0 && server_.input_memory.bytes == 0) return;
+  ForEachConnection([](Connection& connection) { connection.CloseIfIdle(); });
 }
 
 // The action may close connections, as they are deleted only later.
@@ -158,7 +205,7 @@ void EventLoop::RefreshConfig() {
 }
 
 void EventLoop::LendBuffer(std::string& empty) {
-  if (spare_buffers_.empty()) return;
+  if (spare_buffers_.empty() || empty.capacity() > std::string().capacity()) return;
   empty.swap(spare_buffers_.back());
   spare_buffers_.pop_back();
 }

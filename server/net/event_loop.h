@@ -7,14 +7,14 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <thread>
 #include <unordered_set>
 #include <vector>
 
 #include "engine/runtime/acknowledgements.h"
-#include "engine/txn/transaction.h"
-#include "server/command/server_state.h"
+#include "server/dispatch/call.h"
 
 namespace scoria {
 
@@ -33,14 +33,21 @@ class EventLoop {
   // Waits for the thread, after Stop.
   ~EventLoop();
 
-  // Any thread may call these three.
+  // Any thread may call these five.
   void Adopt(int socket, bool is_tcp);
   // Lets connections send their last replies, briefly, then closes them.
   void Stop();
   void ResumeSoon(Connection* connection);
+  // The same, but others that have requests waiting go first.
+  void ResumeAfterOthers(Connection* connection);
+  // The connection may be gone by then.
+  void WakeSoon(Connection* connection);
 
   // In about a millisecond.
   void ResumeLater(Connection* connection);
+  // Ends its blocked command at a time of the loop's clock, unless that is called off first.
+  void SetTimeout(Connection* connection, uint64_t time_ms);
+  void CallOffTimeout(Connection* connection, uint64_t time_ms) { timeouts_.erase({time_ms, connection}); }
   void AwaitJournal(Connection* connection, uint64_t position);
   uint64_t acknowledged_position() const { return acknowledgements_.position(); }
 
@@ -50,7 +57,7 @@ class EventLoop {
   uv_loop_t* uv() { return &uv_; }
   ServerState& server() const { return server_; }
   LoopCounters& counters() const { return counters_; }
-  Transaction& transaction() { return transaction_; }
+  Call& call() { return call_; }
 
   void RefreshConfig();
   const Config& config() const { return *config_; }
@@ -70,7 +77,10 @@ class EventLoop {
   };
 
   void Post(std::function<void()> task);
+  void PostFromAnywhere(std::function<void()> task);
   void RunPosted();
+  void RunOwnTasks();
+  void StartTimeoutTimer();
   void BeforeWaiting();
   void ReleaseReplies();
   void EverySecond();
@@ -83,21 +93,24 @@ class EventLoop {
   uv_prepare_t before_waiting_{};
   uv_timer_t later_{};
   uv_timer_t every_second_{};
+  uv_timer_t next_timeout_{};
 
   std::mutex posted_mutex_;
   std::vector<std::function<void()>> posted_;
   std::atomic<int> threads_posting_{0};
+  std::vector<std::function<void()>> own_tasks_;  // Posted by the loop's own thread.
   std::vector<std::function<void()>> running_;
 
   std::shared_ptr<const Config> config_;
   uint64_t config_version_ = 0;
-  Transaction transaction_;
+  Call call_;
   Acknowledgements acknowledgements_;
 
   std::unordered_set<Connection*> connections_;
   std::vector<JournalWaiter> journal_waiters_;
   std::vector<JournalWaiter> released_;
   std::vector<Connection*> to_resume_later_;
+  std::set<std::pair<uint64_t, Connection*>> timeouts_;
   std::vector<std::string> spare_buffers_;
   std::array<char, 64 << 10> read_buffer_;
   bool is_stopping_ = false;

@@ -23,7 +23,7 @@ void InputBuffer::Consume(size_t size) {
 
 bool InputBuffer::Reserve(size_t size, size_t max_total_bytes) {
   if (size <= std::max({kFreeBytes, reserved_bytes_, bytes_.size() - start_})) return true;
-  if (total_bytes_ - charged_bytes_ + size > max_total_bytes) return false;
+  if (!memory_.Fits(size, max_total_bytes)) return false;
   reserved_bytes_ = size;
   // The read that ends the request may bring the start of the next.
   bytes_.reserve(start_ + size + kFreeBytes / 2);
@@ -34,13 +34,6 @@ bool InputBuffer::Reserve(size_t size, size_t max_total_bytes) {
 void InputBuffer::Unpin() {
   is_pinned_ = false;
   bytes_.append(std::exchange(arrived_, {}));
-}
-
-void InputBuffer::Charge() {
-  const size_t held = std::max(reserved_bytes_, bytes_.size() + arrived_.size());
-  const size_t charge = held > kFreeBytes ? held : 0;
-  if (charge != charged_bytes_) total_bytes_ += charge - charged_bytes_;
-  charged_bytes_ = charge;
 }
 
 }  // namespace scoria

@@ -1,9 +1,11 @@
 #pragma once
 
-#include <atomic>
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
+
+#include "server/clients/memory_share.h"
 
 namespace scoria {
 
@@ -13,14 +15,11 @@ class InputBuffer {
   // Any connection may hold this much. What it holds beyond is added to a total that all share.
   static constexpr size_t kFreeBytes = 128 << 10;
 
-  explicit InputBuffer(std::atomic<size_t>& total_bytes) : total_bytes_(total_bytes) {}
-  ~InputBuffer() { total_bytes_ -= charged_bytes_; }
-  InputBuffer(const InputBuffer&) = delete;
-  InputBuffer& operator=(const InputBuffer&) = delete;
+  explicit InputBuffer(MemoryPool& pool) : memory_(pool, kFreeBytes) {}
 
   std::string_view view() const { return std::string_view(bytes_).substr(start_); }
   size_t size() const { return bytes_.size() - start_ + arrived_.size(); }
-  bool is_charged() const { return charged_bytes_ > 0; }
+  bool is_charged() const { return memory_.is_charged(); }
 
   void Append(std::string_view bytes);
   void Consume(size_t size);
@@ -32,14 +31,13 @@ class InputBuffer {
   void Unpin();
 
  private:
-  void Charge();
+  void Charge() { memory_.Set(std::max(reserved_bytes_, bytes_.size() + arrived_.size())); }
 
-  std::atomic<size_t>& total_bytes_;
+  MemoryShare memory_;
   std::string bytes_;
   size_t start_ = 0;
   std::string arrived_;  // While pinned.
   size_t reserved_bytes_ = 0;
-  size_t charged_bytes_ = 0;
   bool is_pinned_ = false;
 };
 

@@ -59,7 +59,7 @@ class MainLoop {
 
 Status Serve(MainLoop& main_loop, LiveConfig& live_config, Engine& engine, const std::atomic<bool>& has_failed) {
   const std::shared_ptr<const Config> config = live_config.Get();
-  ServerState server{live_config, engine, AllCommands(), [&] { main_loop.RequestStop(); }, config->io_threads};
+  ServerState server{live_config, engine, AllCommands(), [&] { main_loop.RequestStop(); }};
   std::vector<std::unique_ptr<EventLoop>> loops;
   loops.reserve(server.loop_count);
   for (int index = 0; index < server.loop_count; ++index) loops.push_back(std::make_unique<EventLoop>(server, index));

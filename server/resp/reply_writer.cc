@@ -50,6 +50,12 @@ void ReplyWriter::Discard() {
   status_ = Status::Ok();
 }
 
+void ReplyWriter::Rewind(uint64_t mark) {
+  if (!status_.ok()) return;
+  if (mark < spilled_bytes()) spilled_->Truncate(mark);
+  out_.resize(mark - spilled_bytes());
+}
+
 void ReplyWriter::Line(char type, std::string_view text) {
   out_.push_back(type);
   out_.append(text);

@@ -38,6 +38,7 @@ class ReplyWriter {
   // Each is followed by that many elements, or pairs.
   void Array(uint64_t size) { Number('*', static_cast<int64_t>(size)); }
   void Set(uint64_t size) { Number(protocol_ == 3 ? '~' : '*', static_cast<int64_t>(size)); }
+  void Push(uint64_t size) { Number(protocol_ == 3 ? '>' : '*', static_cast<int64_t>(size)); }
   void Map(uint64_t pairs) { protocol_ == 3 ? Number('%', static_cast<int64_t>(pairs)) : Array(2 * pairs); }
 
   // A bulk string that comes in pieces.
@@ -55,6 +56,10 @@ class ReplyWriter {
     write(writer);
     Insert(mark, std::move(text));
   }
+  // `text` is in RESP already.
+  void Insert(uint64_t mark, std::string text);
+  // Forgets what was written since a mark.
+  void Rewind(uint64_t mark);
 
   // An error once the reply has outgrown its limit or the disk. A loop whose length is not bounded by the data checks
   // it.
@@ -69,7 +74,6 @@ class ReplyWriter {
   uint64_t spilled_bytes() const { return spilled_ ? spilled_->file_bytes() : 0; }
   void Line(char type, std::string_view text);
   void Number(char type, int64_t value);
-  void Insert(uint64_t mark, std::string text);
   void Spill(std::string_view more);
 
   std::string& out_;

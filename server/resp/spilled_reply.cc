@@ -21,6 +21,11 @@ void SpilledReply::Insert(uint64_t offset, std::string text) {
   insertions_.emplace(place, offset, std::move(text));
 }
 
+void SpilledReply::Truncate(uint64_t offset) {
+  file_bytes_ = offset;
+  std::erase_if(insertions_, [offset](const auto& insertion) { return insertion.first >= offset; });
+}
+
 Status SpilledReply::ReadNext(std::string& out) {
   for (; !insertions_.empty() && insertions_.back().first == read_bytes_; insertions_.pop_back()) {
     out += insertions_.back().second;

@@ -19,6 +19,8 @@ class SpilledReply {
   Status Append(std::string_view bytes);
   // Puts `text` before the file's byte at `offset`, and before any text that is there already.
   void Insert(uint64_t offset, std::string text);
+  // Drops the file's bytes from `offset` on, and the text among them.
+  void Truncate(uint64_t offset);
 
   bool is_drained() const { return read_bytes_ == file_bytes_; }
   // Appends the next piece to `out`. Waits for the disk.

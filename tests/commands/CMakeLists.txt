@@ -1,1 +1,1 @@
-scoria_test(command_tests scoria_dispatch scoria_harness)
+scoria_test(command_tests scoria_commands scoria_harness)

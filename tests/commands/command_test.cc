@@ -9,6 +9,7 @@
 #include "engine/runtime/engine.h"
 #include "server/commands/all_commands.h"
 #include "server/config/live_config.h"
+#include "server/dispatch/dispatch.h"
 #include "server/dispatch/job.h"
 #include "server/resp/split_words.h"
 #include "tests/harness/files.h"
@@ -32,7 +33,7 @@ std::string Render(std::string_view& resp, std::vector<std::string>& scalars) {
     resp.remove_prefix(size + 2);
     return '"' + absl::CHexEscape(text) + '"';
   }
-  if (type != '*' && type != '~' && type != '%') {
+  if (type != '*' && type != '~' && type != '%' && type != '>') {
     scalars.push_back(line);
     return type == ':' ? "(integer) " + line : type == '-' ? "(error) " + line : line;
   }
@@ -50,6 +51,7 @@ std::string RunJob(Job& job) {
     job.Advance([resumed] { resumed->set_value(); });
     resumed->get_future().wait();
   }
+  job.Conclude();
   std::string whole;
   if (const std::unique_ptr<SpilledReply> spilled = job.TakeSpilled()) {
     while (!spilled->is_drained()) Check(spilled->ReadNext(whole));
@@ -61,6 +63,9 @@ std::string RunJob(Job& job) {
 
 struct CommandTest::World {
   void Open() {
+    const int protocol = session ? session->protocol() : 2;
+    const int database = session ? session->database : 0;
+    session.reset();
     server.reset();
     engine.reset();
     Result<std::unique_ptr<Engine>> opened = Engine::Open({.folder = folder.Path("data"),
@@ -70,7 +75,14 @@ struct CommandTest::World {
                                                            .clock_ms = [this] { return now_ms.load(); }});
     Check(opened.status());
     engine = std::move(*opened);
-    server.reset(new ServerState{config, *engine, AllCommands(), [] {}});
+    server = std::make_unique<ServerState>(config, *engine, AllCommands(), [] {});
+    Connect();
+    session->client->set_protocol(protocol);
+    session->database = database;
+  }
+
+  void Connect() {
+    session = std::make_unique<Session>(*server, [] {});
   }
 
   harness::TempDir folder;
@@ -78,13 +90,10 @@ struct CommandTest::World {
   LiveConfig config{Config()};
   std::unique_ptr<Engine> engine;
   std::unique_ptr<ServerState> server;
-  Session session;
+  std::unique_ptr<Session> session;
 };
 
-CommandTest::CommandTest() : world_(std::make_unique<World>()) {
-  world_->Open();
-  Reconnect();
-}
+CommandTest::CommandTest() : world_(std::make_unique<World>()) { world_->Open(); }
 
 CommandTest::~CommandTest() = default;
 
@@ -109,27 +118,17 @@ std::vector<std::string> CommandTest::Strings(std::string_view line) {
 
 std::string CommandTest::Run(const std::vector<std::string>& words) {
   const std::vector<std::string_view> args(words.begin(), words.end());
-  Session& session = world_->session;
+  Session& session = *world_->session;
   std::string out;
-  ReplyWriter reply(out, session.protocol);
-  const bool needs_password = !session.authenticated && !world_->config.Get()->requirepass.empty();
-  const Result<const Command*> command = FindCommand(args, AllCommands(), needs_password);
-  if (!command.ok()) {
-    AnswerWithError(command.status(), {}, reply);
-  } else if ((*command)->control != nullptr) {
-    RunControlCommand(**command, args, {session, *world_->server}, reply);
-  } else if (Transaction txn(engine().core());
-             !AttemptDataCommand(**command, args, session.database, Pace::kLoop, txn, reply).ok()) {
-    Job job(engine(), **command, args, session);
-    return RunJob(job);
-  }
-  return out;
+  ReplyWriter reply(out, session.protocol());
+  Call call(*world_->server);
+  const Dispatched dispatched = Dispatch(args, session, call, reply);
+  if (dispatched.answer.ok()) return out;
+  Job job(*dispatched.command, args, session);
+  return RunJob(job);
 }
 
-void CommandTest::Reconnect() {
-  world_->session = {.id = world_->server->next_client_id++,
-                     .authenticated = world_->config.Get()->requirepass.empty()};
-}
+void CommandTest::Reconnect() { world_->Connect(); }
 
 void CommandTest::Restart() {
   Check(engine().Checkpoint());

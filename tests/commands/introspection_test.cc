@@ -24,7 +24,8 @@ void ExpectCompleteEntries(std::span<const CommandTable::Entry> entries) {
     EXPECT_NE(command.summary, "");
     EXPECT_NE(command.cost, "");
     const bool needs_subcommand = !entry.subcommands.empty() && !AcceptsWordCount(command, 1);
-    EXPECT_EQ((command.run != nullptr) + (command.control != nullptr), needs_subcommand ? 0 : 1);
+    EXPECT_EQ((command.run != nullptr) + (command.call != nullptr) + (command.control != nullptr),
+              needs_subcommand ? 0 : 1);
     ExpectCompleteEntries(entry.subcommands);
   }
 }

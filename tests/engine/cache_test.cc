@@ -62,11 +62,11 @@ TEST_F(CacheTest, ALockedEntryStaysAndItsWaitersAreWokenAtUnlock) {
   for (int number = 0; number < 2000; ++number) Use(std::to_string(number));
   EXPECT_EQ(cache_.TryLock(KeyOf("key"), Holder::kLoop).other_holder, Holder::kWorker);
   int wakes = 0;
-  cache_.WhenUnlocked(KeyOf("key"), [&] { ++wakes; });
+  cache_.WhenUnlocked(KeyOf("key"), Holder::kWorker, [&] { ++wakes; });
   EXPECT_EQ(wakes, 0);
   cache_.Unlock(holder.entry);
   EXPECT_EQ(wakes, 1);
-  cache_.WhenUnlocked(KeyOf("key"), [&] { ++wakes; });
+  cache_.WhenUnlocked(KeyOf("key"), Holder::kWorker, [&] { ++wakes; });
   EXPECT_EQ(wakes, 2);
 }
 

@@ -92,7 +92,7 @@ class ModelTest : public EngineTest {
   }
 
   Status CompareAll(Transaction& txn) {
-    EXPECT_EQ(txn.KeyCount(), values_.size());
+    EXPECT_EQ(*txn.KeyCount(), values_.size());
     for (int number = 0; number < kKeys; ++number) {
       SCORIA_ASSIGN(Key * key, txn.Open(NameOf(number)));
       const auto value = values_.find(NameOf(number));

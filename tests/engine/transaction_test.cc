@@ -201,7 +201,7 @@ TEST_F(TransactionTest, AReadersPositionCoversWhatItSaw) {
   const uint64_t deleted = Delete("key");
   EXPECT_GT(deleted, row_changed);
   EXPECT_GE(Read("key", Look), deleted);
-  EXPECT_GE(Commit([](Transaction& txn) { return txn.KeyCount() == 0 ? Error::kNone : Error::kInvalid; }), deleted);
+  EXPECT_GE(Commit([](Transaction& txn) { return *txn.KeyCount() == 0 ? Error::kNone : Error::kInvalid; }), deleted);
 
   const uint64_t flushed = Flush(0);
   EXPECT_GT(flushed, deleted);

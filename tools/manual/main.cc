@@ -74,7 +74,7 @@ std::string Escaped(std::string_view text) {
 std::string Table(const Commands& commands) {
   std::string table = "| Command | What it does | Cost |\n|---|---|---|\n";
   for (const auto& [name, command] : commands) {
-    if (command->run == nullptr && command->control == nullptr) continue;  // It only holds subcommands.
+    if (IsContainer(*command)) continue;
     if (command->summary.empty() || command->cost.empty()) {
       throw std::runtime_error(fmt::format("{} needs a summary and a cost", name));
     }

@@ -1,0 +1,143 @@
+#include "server/dispatch/call.h"
+
+#include "engine/runtime/engine.h"
+#include "server/command/arg_cursor.h"
+#include "server/command/command_table.h"
+#include "server/command/error_text.h"
+
+namespace scoria {
+namespace {
+
+constexpr size_t kWorkForCommand = 256;
+constexpr size_t kMaxDeferredCommands = 10'000;
+
+ArgCursor ArgumentsOf(const Command& command, Args words) { return ArgCursor(words, IsSubcommand(command) ? 2 : 1); }
+
+Status RunControlHandler(const Command& command, Args words, Session& session, ReplyWriter& reply) {
+  ArgCursor args = ArgumentsOf(command, words);
+  ControlContext context{session, session.server};
+  return command.control(args, context, reply);
+}
+
+}  // namespace
+
+Answer AnswerWithError(const Status& status, std::string_view command_name, ReplyWriter& reply) {
+  reply.Discard();
+  reply.Error(ErrorText(status, command_name));
+  return {.is_error = true};
+}
+
+Answer RunControlCommand(const Command& command, Args words, Session& session, ReplyWriter& reply) {
+  const Status status = RunControlHandler(command, words, session, reply);
+  return status.ok() ? Answer() : AnswerWithError(status, command.name, reply);
+}
+
+Call::Call(ServerState& server) : server_(server), txn_(server.engine.core()) {}
+
+void Call::Serve(Session& session) {
+  session_ = &session;
+  txn_.set_overrides_promises(session.blocked != nullptr);
+}
+
+Status Call::Reserve(Session& session, Args keys) {
+  Serve(session);
+  return txn_.Reserve(session.database, keys);
+}
+
+Result<Answer> Call::Attempt(const Command& command, Args words, Session& session, Pace pace, ReplyWriter& reply,
+                             bool runs_alone) {
+  Serve(session);
+  wants_to_block_ = false;
+  if (session.blocked) session.blocked->waiter->TakeTurns();
+  txn_.Begin(session.database, pace, session.id());
+  Status status = runs_alone ? txn_.RunAlone() : Status::Ok();
+  if (status.ok()) status = RunHandler(command, words, reply);
+
+  // A refusal is an answer like any other: what it shows must be durable, and keys that it found expired stay deleted.
+  const Result<uint64_t> position = status.ok() || status.is_refusal() ? txn_.Commit() : txn_.Abandon(status);
+  if (!position.ok()) status = position.status();
+  if (status.ok()) [[likely]] {
+    session.database = txn_.database();
+    if (wants_to_block_) reply.Discard();
+    return Answer{.position = *position, .is_blocked = wants_to_block_};
+  }
+  newly_blocked_.reset();
+  deferred_.clear();
+  if (status.is_retry()) {
+    reply.Discard();
+    return status;
+  }
+  AnswerWithError(status, command.name, reply);
+  return Answer{.position = position.ok() ? *position : 0, .is_error = true};
+}
+
+Status Call::RunHandler(const Command& command, Args words, ReplyWriter& reply) {
+  if (command.control != nullptr) return RunControlHandler(command, words, *session_, reply);
+  if ((command.flags & kWrite) != 0) SCORIA_TRY(txn_.AdmitWrite());
+  ArgCursor args = ArgumentsOf(command, words);
+  Status status = command.run != nullptr ? command.run(args, txn_, reply) : command.call(args, *this, reply);
+  return reply.status().ok() || status.is_retry() ? status : reply.status();
+}
+
+Status Call::Run(const Command& command, Args words, ReplyWriter& reply) {
+  txn_.MarkCompound();
+  const uint64_t mark = reply.Mark();
+  ++depth_;
+  Status status = RunHandler(command, words, reply);
+  --depth_;
+  if (!status.ok() && !status.is_refusal()) return status;
+  SCORIA_TRY(txn_.Spend(kWorkForCommand + (reply.Mark() - mark) / 4));
+  return status;
+}
+
+Status Call::Defer(const Command& command, Args words, ReplyWriter& reply) {
+  if (deferred_.size() == kMaxDeferredCommands) {
+    return {Error::kTooLarge, "a transaction may hold " + std::to_string(kMaxDeferredCommands) +
+                                  " commands about the connection or the server at most"};
+  }
+  deferred_.push_back({&command, {words.begin(), words.end()}, reply.Mark()});
+  return Status::Ok();
+}
+
+Status Call::Block(Blocking blocking) {
+  if (is_nested()) return Status::Ok();
+  wants_to_block_ = true;
+  if (session_->blocked) return Status::Ok();
+  newly_blocked_ = std::make_unique<BlockedCommand>(BlockedCommand{
+      std::make_unique<Waiter>(txn_, blocking.options, [client = session_->client.get()] { client->Wake(); }),
+      blocking.timeout_ms, std::move(blocking.notes)});
+  for (const std::string_view name : blocking.keys) {
+    SCORIA_ASSIGN(Key * key, txn_.Open(name));
+    txn_.Enqueue(*newly_blocked_->waiter, *key);
+  }
+  return Status::Ok();
+}
+
+void Call::Conclude(const Command& command, const Answer& answer, ReplyWriter& reply) {
+  Session& session = *session_;
+  session.position = std::max(session.position, answer.position);
+  if (command.call == nullptr) [[likely]]
+    return;
+  if (!answer.is_blocked) {
+    session.EndBlocking();
+  } else if (newly_blocked_) {
+    session.blocked = std::move(newly_blocked_);
+    session.client->set_blocked(true);
+  } else {
+    session.blocked->waiter->EndTurns();
+  }
+  if (!deferred_.empty()) RunDeferred(reply);
+  if ((command.flags & kEndsMulti) != 0 && session.multi) session.EndMulti();
+}
+
+void Call::RunDeferred(ReplyWriter& reply) {
+  const std::vector<Deferred> deferred = std::exchange(deferred_, {});
+  std::vector<std::string> replies(deferred.size());
+  for (size_t next = 0; next < deferred.size(); ++next) {
+    ReplyWriter writer(replies[next], session_->protocol());
+    RunControlCommand(*deferred[next].command, deferred[next].words, *session_, writer);
+  }
+  for (size_t next = deferred.size(); next-- > 0;) reply.Insert(deferred[next].mark, std::move(replies[next]));
+}
+
+}  // namespace scoria
