@@ -70,6 +70,7 @@ Result<StreamId> Stream::Add(WantedId wanted, std::span<const std::string_view> 
   SCORIA_TRY(records_.Append(kEntries, encoding::EncodeStreamEntry(id, strings)));
   state_.last_id = id;
   ++state_.entries_added;
+  records_.key().WakeWaiters();
   state_.trim_step = std::clamp<uint64_t>(kMaxStepBytes / std::max<size_t>(bytes, 1), 1, kMaxStepEntries);
   SCORIA_TRY(records_.WriteState(state_));
   return id;

@@ -94,6 +94,7 @@ Status StreamGroup::Destroy() {
                   records().Between(kind, StreamPrefix(record_.number), StreamPrefix(record_.number + 1)));
     SCORIA_TRY(records().Erase(kind, range));
   }
+  records().key().WakeWaiters();
   return records().Erase(kGroups, {rank_, 1});
 }
 

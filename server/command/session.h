@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -49,7 +50,7 @@ class CommandQueue {
 struct BlockedCommand {
   std::unique_ptr<Waiter> waiter;
   int64_t timeout_ms = 0;  // 0 for none.
-  std::string notes;       // What its first attempt wants the later ones to know.
+  std::any notes;          // What its first attempt wants the later ones to know.
 };
 
 // What a connection has told the server about itself.

@@ -124,8 +124,7 @@ void WriteCommandDocs(const Entry& entry, ReplyWriter& reply) {
 
 Names CategoriesOf(const Entry& entry) {
   const Command& command = *entry.command;
-  const bool is_data = command.run != nullptr || (command.flags & kBlocking) != 0 ||
-                       (command.call != nullptr && entry.group == "stream");
+  const bool is_data = command.run != nullptr || (command.flags & kBlocking) != 0;
   const bool is_typeless = entry.group == "generic" || entry.group == "server";
   const bool is_about_connection = entry.group == "connection" || command.name.starts_with("command");
   Names names;

@@ -30,17 +30,4 @@ Status PopIntoArray(ZSet& zset, Direction direction, int64_t limit, MemberWriter
   return zset.Pop({direction == Direction::kForward ? 0 : size - count, count}, direction, writer);
 }
 
-Result<bool> PopFromFirstSortedSet(const MultiPop& pop, Transaction& txn, ReplyWriter& reply) {
-  for (const std::string_view name : pop.keys) {
-    SCORIA_ASSIGN(ZSet zset, ZSet::Open(txn, name));
-    if (!zset.exists()) continue;
-    reply.Array(2);
-    reply.Bulk(name);
-    SCORIA_TRY(PopIntoArray(zset, pop.from_front ? Direction::kForward : Direction::kBackward, pop.count,
-                            {reply, MemberWriter::kPairs}));
-    return true;
-  }
-  return false;
-}
-
 }  // namespace scoria

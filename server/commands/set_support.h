@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "engine/types/zset.h"
-#include "server/commands/multi_pop.h"
+#include "server/command/arg_cursor.h"
 #include "server/resp/reply_writer.h"
 
 namespace scoria {
@@ -44,8 +44,6 @@ Status ReplyWithRange(ZSet& zset, RankRange range, Direction direction, MemberWr
 
 // Pops up to `limit` members into an array: the lowest if `direction` is forward, and otherwise the highest.
 Status PopIntoArray(ZSet& zset, Direction direction, int64_t limit, MemberWriter writer);
-// Answers as ZMPOP does, or returns false and writes nothing if none of the keys exists.
-Result<bool> PopFromFirstSortedSet(const MultiPop& pop, Transaction& txn, ReplyWriter& reply);
 
 // Gives `target` the value of a scratch Set or ZSet, and answers with its size.
 template <typename Built>

@@ -181,7 +181,6 @@ Status XSetId(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 constexpr std::string_view kRangeCost = "O(log n), plus O(1) for each entry returned";
 constexpr std::string_view kTrimDifference =
     "~ trims in steps of up to 100 entries, sized by the newest entry, so it may stop at another length than Redis.";
-constexpr std::string_view kBlockDifference = "BLOCK does not wait.";
 
 constexpr Command kCommands[] = {
     {.name = "xadd",
@@ -237,20 +236,18 @@ constexpr Command kCommands[] = {
      .cost = "O(log n)"},
     {.name = "xread",
      .arity = -4,
-     .flags = kReadOnly,
+     .flags = kReadOnly | kBlocking,
      .keys = KeysAfterStreams(1),
-     .run = XRead,
+     .call = XRead,
      .summary = "Gives the entries that follow an ID in each of several streams.",
-     .cost = "O(log n) for each stream, plus O(1) for each entry returned",
-     .difference = kBlockDifference},
+     .cost = "O(log n) for each stream, plus O(1) for each entry returned"},
     {.name = "xreadgroup",
      .arity = -7,
-     .flags = kWrite,
+     .flags = kWrite | kBlocking,
      .keys = KeysAfterStreams(4),
-     .run = XReadGroup,
+     .call = XReadGroup,
      .summary = "Delivers a group's new entries to a consumer, or that consumer's pending ones again.",
-     .cost = "O(log n) for each stream and each entry returned",
-     .difference = kBlockDifference},
+     .cost = "O(log n) for each stream and each entry returned"},
 };
 
 }  // namespace

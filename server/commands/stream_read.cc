@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "server/commands/blocking.h"
 #include "server/commands/stream_syntax.h"
 
 namespace scoria {
@@ -24,13 +25,6 @@ struct ReadRequest {
 // For each key, the ID after which to read.
 using Positions = StreamIds;
 
-int64_t ReadTimeout(ArgCursor& args, int64_t now_ms) {
-  const int64_t timeout_ms = args.IntegerIn(INT64_MIN, INT64_MAX, "timeout is not an integer or out of range");
-  if (timeout_ms < 0) args.Fail(Status::Invalid("timeout is negative"));
-  if (timeout_ms > INT64_MAX - now_ms) args.Fail(Status::Invalid("timeout is out of range"));
-  return timeout_ms;
-}
-
 Status OnlyForGroups(std::string_view option) {
   return Status::Invalid(
       fmt::format("The {} option is only supported by XREADGROUP. You called XREAD instead.", option));
@@ -41,7 +35,7 @@ Result<ReadRequest> ReadOptions(ArgCursor& args, Transaction& txn, bool for_grou
   bool has_group = false;
   while (args.remaining() < 2 || !args.Take("streams")) {
     if (args.remaining() >= 2 && args.Take("block")) {
-      request.block_ms = ReadTimeout(args, txn.now_ms());
+      SCORIA_ASSIGN(request.block_ms, ParseTimeoutInMilliseconds(args.String(), txn));
     } else if (args.remaining() >= 2 && args.Take("count")) {
       const int64_t count = args.Integer();
       request.max_count = count > 0 ? count : INT64_MAX;
@@ -158,9 +152,12 @@ Result<bool> Serve(const ReadRequest& request, const Positions& positions, Trans
   const uint64_t mark = reply.Mark();
   uint64_t served = 0;
   for (size_t i = 0; i < request.keys.size(); ++i) {
-    SCORIA_ASSIGN(Stream stream, Stream::Open(txn, request.keys[i]));
+    Result<Stream> stream = Stream::Open(txn, request.keys[i]);
+    // That can only have come about while a reader waited, and it waits on.
+    if (stream.status().error() == Error::kWrongType) continue;
+    SCORIA_TRY(stream);
     const auto serve = request.for_group ? ServeConsumer : ServeReader;
-    SCORIA_ASSIGN(const bool wrote, serve(request, stream, request.keys[i], positions[i], reply));
+    SCORIA_ASSIGN(const bool wrote, serve(request, *stream, request.keys[i], positions[i], reply));
     if (wrote) ++served;
   }
   if (served == 0) return false;
@@ -168,22 +165,33 @@ Result<bool> Serve(const ReadRequest& request, const Positions& positions, Trans
   return true;
 }
 
-Status ReadStreams(ArgCursor& args, Transaction& txn, ReplyWriter& reply, bool for_group) {
+Status ReadStreams(ArgCursor& args, Call& call, ReplyWriter& reply, bool for_group) {
+  Transaction& txn = call.txn();
   SCORIA_ASSIGN(const ReadRequest request, ReadOptions(args, txn, for_group));
-  SCORIA_ASSIGN(const Positions positions, ResolvePositions(request, txn));
+  Positions positions;
+  if (call.blocked() != nullptr && !for_group) {
+    positions = std::any_cast<Positions>(call.blocked()->notes);
+  } else {
+    SCORIA_ASSIGN(positions, ResolvePositions(request, txn));
+  }
   SCORIA_ASSIGN(const bool has_replied, Serve(request, positions, txn, reply));
-  if (!has_replied) reply.NullArray();
-  return Status::Ok();
+  if (has_replied) return Status::Ok();
+  reply.NullArray();
+  if (!request.block_ms) return Status::Ok();
+  return call.Block({.keys = request.keys,
+                     .timeout_ms = *request.block_ms,
+                     .options = {.takes = for_group, .wants_deletion = for_group},
+                     .notes = std::move(positions)});
 }
 
 }  // namespace
 
-Status XRead(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
-  return ReadStreams(args, txn, reply, /*for_group=*/false);
+Status XRead(ArgCursor& args, Call& call, ReplyWriter& reply) {
+  return ReadStreams(args, call, reply, /*for_group=*/false);
 }
 
-Status XReadGroup(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
-  return ReadStreams(args, txn, reply, /*for_group=*/true);
+Status XReadGroup(ArgCursor& args, Call& call, ReplyWriter& reply) {
+  return ReadStreams(args, call, reply, /*for_group=*/true);
 }
 
 }  // namespace scoria

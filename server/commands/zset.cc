@@ -6,7 +6,9 @@
 
 #include "engine/types/double_text.h"
 #include "server/command/arg_cursor.h"
+#include "server/commands/blocking.h"
 #include "server/commands/data_commands.h"
+#include "server/commands/multi_pop.h"
 #include "server/commands/random_picks.h"
 #include "server/commands/scan_options.h"
 #include "server/commands/set_support.h"
@@ -134,12 +136,48 @@ Status Pop(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   return PopIntoArray(zset, Towards, limit, writer);
 }
 
+// BZPOPMIN | BZPOPMAX key [key ...] timeout
+template <Direction Towards>
+Status BlockingPop(ArgCursor& args, Call& call, ReplyWriter& reply) {
+  const Args names = args.Strings(args.remaining() - 1);
+  SCORIA_ASSIGN(const auto name, FirstKeyOrBlock(call, names, ValueType::kSortedSet, args.String()));
+  if (!name) {
+    reply.NullArray();
+    return Status::Ok();
+  }
+  SCORIA_ASSIGN(ZSet zset, ZSet::Open(call.txn(), *name));
+  reply.Array(3);
+  reply.Bulk(*name);
+  return zset.Pop({Towards == Direction::kForward ? 0 : zset.size() - 1, 1}, Towards,
+                  MemberWriter(reply, MemberWriter::kFlat));
+}
+
+Status PopFromFirst(Transaction& txn, const MultiPop& pop, ReplyWriter& reply) {
+  for (const std::string_view name : pop.keys) {
+    SCORIA_ASSIGN(ZSet zset, ZSet::Open(txn, name));
+    if (!zset.exists()) continue;
+    reply.Array(2);
+    reply.Bulk(name);
+    return PopIntoArray(zset, pop.from_front ? Direction::kForward : Direction::kBackward, pop.count,
+                        {reply, MemberWriter::kPairs});
+  }
+  reply.NullArray();
+  return Status::Ok();
+}
+
 // ZMPOP numkeys key [key ...] <MIN | MAX> [COUNT count]
 Status ZMPop(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(const MultiPop pop, ParseMultiPop(args, "min", "max"));
-  SCORIA_ASSIGN(const bool popped, PopFromFirstSortedSet(pop, txn, reply));
-  if (!popped) reply.NullArray();
-  return Status::Ok();
+  return PopFromFirst(txn, pop, reply);
+}
+
+// BZMPOP timeout numkeys key [key ...] <MIN | MAX> [COUNT count]
+Status BlockingZMPop(ArgCursor& args, Call& call, ReplyWriter& reply) {
+  const std::string_view timeout = args.String();
+  SCORIA_ASSIGN(MultiPop pop, ParseMultiPop(args, "min", "max"));
+  SCORIA_ASSIGN(const auto name, FirstKeyOrBlock(call, pop.keys, ValueType::kSortedSet, timeout));
+  pop.keys = name ? Args(&*name, 1) : Args();
+  return PopFromFirst(call.txn(), pop, reply);
 }
 
 // ZRANDMEMBER key [count [WITHSCORES]]
@@ -226,6 +264,27 @@ constexpr Command kSortedSetCommands[] = {
      .run = Pop<Direction::kBackward>,
      .summary = "Takes the members with the highest scores.",
      .cost = "O(log n) plus O(1) for each member popped; a vast removal copies the members kept instead"},
+    {.name = "bzpopmin",
+     .arity = -3,
+     .flags = kWrite | kFast | kBlocking,
+     .keys = KeysFrom(1, -2),
+     .call = BlockingPop<Direction::kForward>,
+     .summary = "Takes the lowest member of the first of several sorted sets that exists, or waits for one.",
+     .cost = "O(1) for each key, then O(log n)"},
+    {.name = "bzpopmax",
+     .arity = -3,
+     .flags = kWrite | kFast | kBlocking,
+     .keys = KeysFrom(1, -2),
+     .call = BlockingPop<Direction::kBackward>,
+     .summary = "Takes the highest member of the first of several sorted sets that exists, or waits for one.",
+     .cost = "O(1) for each key, then O(log n)"},
+    {.name = "bzmpop",
+     .arity = -5,
+     .flags = kWrite | kBlocking,
+     .keys = KeysCountedAt(2),
+     .call = BlockingZMPop,
+     .summary = "Does as ZMPOP, but waits if none of the sorted sets exists.",
+     .cost = "That of ZMPOP"},
     {.name = "zmpop",
      .arity = -4,
      .flags = kWrite,

@@ -31,7 +31,7 @@ class Call {
     Args keys;
     int64_t timeout_ms = 0;  // 0 for none.
     Waiter::Options options;
-    std::string notes;  // For later attempts, which find them in the session's BlockedCommand.
+    std::any notes;  // For later attempts, which find them in the session's BlockedCommand.
   };
 
   explicit Call(ServerState& server);

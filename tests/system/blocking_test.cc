@@ -12,7 +12,10 @@ namespace scoria::harness {
 namespace {
 
 using std::to_string;
+using testing::AllOf;
 using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
 
 class BlockingTest : public testing::Test {
  protected:
@@ -88,6 +91,26 @@ TEST_F(BlockingTest, AnElementPassesAlongAChainOfMovesAndSurvivesACrash) {
   server.Kill();
   server.Start();
   EXPECT_THAT(server.Connect().Call({"KEYS", "*"}).Texts(), ElementsAre("c"));
+}
+
+TEST_F(BlockingTest, SortedSetWaitersTakeOneMemberEach) {
+  Client& lowest = Block({"BZPOPMIN", "z", "0"});
+  Client& highest = Block({"BZMPOP", "0", "1", "z", "MAX"});
+  client.Call({"ZADD", "z", "1", "a", "2", "b", "3", "c"});
+  EXPECT_THAT(lowest.Read().Texts(), ElementsAre("z", "a", "1"));
+  EXPECT_THAT(highest.Read().raw, HasSubstr("\r\nc\r\n"));
+}
+
+TEST_F(BlockingTest, AStreamEntryReachesAllReadersAndOneConsumerOfAGroup) {
+  client.Pipeline({{"XADD", "s", "1", "f", "old"}, {"XGROUP", "CREATE", "s", "g", "$"}});
+  Client& first = Block({"XREADGROUP", "GROUP", "g", "first", "BLOCK", "0", "STREAMS", "s", ">"});
+  Client& second = Block({"XREADGROUP", "GROUP", "g", "second", "BLOCK", "0", "STREAMS", "s", ">"});
+  Client& reader = Block({"XREAD", "BLOCK", "0", "STREAMS", "s", "$"});
+  Client& other_reader = Block({"XREAD", "BLOCK", "0", "STREAMS", "absent", "s", "0", "1"});
+  client.Pipeline({{"XADD", "s", "2", "f", "new"}, {"XGROUP", "DESTROY", "s", "g"}});
+  for (Client* served : {&first, &reader, &other_reader})
+    EXPECT_THAT(served->Read().raw, AllOf(HasSubstr("new"), Not(HasSubstr("old"))));
+  EXPECT_THAT(second.Read().raw, HasSubstr("-NOGROUP"));
 }
 
 TEST_F(BlockingTest, EachElementPushedInATransactionArrivesOnce) {
