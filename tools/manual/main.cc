@@ -35,6 +35,8 @@ constexpr Section kSections[] = {
     {"hyperloglog", "HyperLogLog"},
     {"bf", "Bloom filters"},
     {"cf", "Cuckoo filters"},
+    {"transactions", "Transactions"},
+    {"pubsub", "Pub/sub"},
     {"connection", "Connection"},
     {"server", "Server"},
 };
