@@ -72,7 +72,17 @@ Status Committer::CommitPiece(Collection& rows) {
   // The cache does not count these rows before the header leads to them, so only the dirty ones may stay.
   Core& core = txn_.core();
   rows.Evict(8 * drafted_bytes, core.stored_position);
+  ShedRowsIfOverBudget();
   return Status::Ok();
+}
+
+void Committer::ShedRowsIfOverBudget() {
+  constexpr size_t kPassedOverBytes = 8 << 20;
+  Core& core = txn_.core();
+  if (!core.cache.is_over_budget()) return;
+  for (const auto& key : txn_.state_->open_keys()) {
+    if (key->rows_ && key->rows_->visits_under_way == 0) key->rows_->Evict(kPassedOverBytes, core.stored_position);
+  }
 }
 
 void Committer::Undo() {

@@ -106,6 +106,9 @@ Result<BlobRef> Part::ReadStored(RowId id) {
 Status Part::Scan(uint64_t first, uint64_t end, std::optional<uint64_t> row_count, RowVisitor visit) {
   if (!key_->rows_) return Status::Ok();
   Collection& rows = *key_->rows_;
+  // A value that is being scanned keeps its rows, so the time to shed them is between two scans.
+  if (txn().pace() == Pace::kWorker && txn().state_->highest_new_id != 0)
+    txn().state_->committer.ShedRowsIfOverBudget();
   std::unique_ptr<RowCursor> stored;
   if (!AllRowsCached(row_count)) {
     SCORIA_TRY(txn().RequireWorker());
@@ -162,7 +165,10 @@ Result<bool> Part::TryRandom(uint64_t row_count, absl::FunctionRef<Status(RowId,
     CachedRow& row = range.front();
     row.was_used = true;
     SCORIA_TRY(txn().Spend(row.name_size + row.value()->size()));
-    SCORIA_TRY(visit(row.id(), row.value()->view()));
+    ++key_->rows_->visits_under_way;
+    const Status visited = visit(row.id(), row.value()->view());
+    --key_->rows_->visits_under_way;
+    SCORIA_TRY(visited);
     return true;
   }
   UniformPick pick(row_count);

@@ -115,10 +115,12 @@ Status Set::Tidy() {
 Status Set::PopByRebuilding(int64_t count, Visitor visit) {
   Set copy = Scratch(key_.txn());
   uint64_t unseen = size();
-  SCORIA_TRY(ForEach([&](std::string_view member) {
-    if (static_cast<int64_t>(RandomBelow(unseen--)) >= count) return copy.Add(member);
-    --count;
-    return visit(member);
+  // Page by page, which lets the cache shed this set's rows as the copy grows.
+  SCORIA_TRY(VisitWhile([&](std::string_view member) -> Result<bool> {
+    const bool is_popped = static_cast<int64_t>(RandomBelow(unseen--)) < count;
+    if (is_popped) --count;
+    SCORIA_TRY(is_popped ? visit(member) : copy.Add(member));
+    return true;
   }));
   copy.key_.SetDeadline(key_.deadline_ms());
   copy.MoveTo(key_);
