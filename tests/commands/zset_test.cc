@@ -1,3 +1,5 @@
+#include <absl/strings/str_cat.h>
+
 #include "tests/commands/data_test.h"
 
 namespace scoria {
@@ -201,7 +203,7 @@ TEST_F(ZSetTest, ColdReadsGrowWithTheHeightOfTheTree) {
     // The header, then a page on each level for each descent, and a row of the index for a member.
     EXPECT_EQ(ColdReads("LINDEX l " + at, found), 1 + height);
     EXPECT_EQ(ColdReads("ZRANK z " + Member(middle), Integer(middle)), 2 + height);
-    EXPECT_EQ(ColdReads("ZRANGE z " + at + " " + at, "[" + found + "]"), 1 + height);
+    EXPECT_EQ(ColdReads(absl::StrCat("ZRANGE z ", at, " ", at), "[" + found + "]"), 1 + height);
     EXPECT_EQ(ColdReads("ZRANGE z 0 0 BYSCORE LIMIT " + at + " 1", "[" + found + "]"), 1 + height);
     const std::string names = " [" + Member(size / 4) + " (" + Member(size / 4 + middle);
     EXPECT_LE(ColdReads("ZLEXCOUNT z" + names, Integer(middle)), 1 + 2 * height);
