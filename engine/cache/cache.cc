@@ -106,6 +106,7 @@ void Cache::PassToLoader(Entry* entry) {
 void Cache::Unlock(Entry* entry) {
   Shard& shard = ShardOf(entry->hash_);
   size_t bytes = BytesOf(*entry);
+  if (entry->rows) entry->rows->counted_bytes = entry->rows->memory_bytes();
   std::unique_lock lock(shard.mutex);
   if (entry->eviction_debt_kb_ > 0) [[unlikely]] {
     const size_t debt = size_t{std::exchange(entry->eviction_debt_kb_, 0)} << 10;

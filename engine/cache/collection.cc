@@ -26,12 +26,21 @@ Collection::Range Collection::Between(encoding::PartId part, uint64_t first, uin
   return range;
 }
 
+Collection::Range Collection::After(encoding::PartId part, encoding::RowId id, uint64_t end) const {
+  Range range;
+  range.next_ = slots_.upper_bound(Probe{OrderOf(part, id.number), id.name});
+  range.last_ = slots_.end();
+  range.end_ = OrderOf(part, end);
+  return range;
+}
+
 CachedRow& Collection::AddUnread(encoding::PartId part, encoding::RowId id) {
   auto* row = new (::operator new(sizeof(CachedRow) + id.name.size())) CachedRow;
   row->order = OrderOf(part, id.number);
   row->name_size = static_cast<uint32_t>(id.name.size());
   std::copy(id.name.begin(), id.name.end(), reinterpret_cast<char*>(row + 1));
   slots_.insert({row->order, row});
+  ++additions_;
   row_bytes_ += BytesOf(*row);
   return *row;
 }
@@ -90,10 +99,12 @@ bool Collection::Evict(size_t bytes, uint64_t stored_position) {
   for (size_t passed = 0; slot != slots_.end() && passed < bytes;) {
     CachedRow* row = slot->row;
     passed += BytesOf(*row);
-    if (std::exchange(row->was_used, false) || row->draft || row->cell.position > stored_position) {
+    if (std::exchange(row->was_used, false) || row->draft || row->visits_under_way > 0 ||
+        row->cell.position > stored_position) {
       ++slot;
     } else {
       slot = slots_.erase(slot);
+      ++evictions_;
       Release(row);
     }
   }

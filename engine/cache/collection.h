@@ -31,6 +31,7 @@ struct CachedRow {
   uint32_t name_size = 0;
   bool is_known = false;  // False if the row was overwritten or erased without being read.
   bool was_used = false;
+  uint8_t visits_under_way = 0;  // It is not evicted meanwhile.
 };
 
 // The cached rows of one value, in the store's order. Threading: whoever holds the value's key.
@@ -84,6 +85,10 @@ class Collection : public RefCounted {
 
   CachedRow* Find(encoding::PartId part, encoding::RowId id) const;
   Range Between(encoding::PartId part, uint64_t first, uint64_t end) const;
+  Range After(encoding::PartId part, encoding::RowId id, uint64_t end) const;
+  // Both only grow. They tell a walk that its Range has ended, and that rows may have left for the store.
+  uint32_t additions() const { return additions_; }
+  uint32_t evictions() const { return evictions_; }
   // Both add a row that is not cached: with its value in the store, or for a draft to replace unread.
   CachedRow& AddKnown(encoding::PartId part, encoding::RowId id, BlobRef value);
   CachedRow& AddUnread(encoding::PartId part, encoding::RowId id);
@@ -104,8 +109,7 @@ class Collection : public RefCounted {
   // The open transaction made it, and whether it has committed some of its rows ahead of the rest.
   bool is_new = false;
   bool is_unfinished = false;
-  // A scan's visitor may read this value too, but caching what it reads would end the life of the scan's Range.
-  uint16_t visits_under_way = 0;
+  size_t counted_bytes = 0;  // What the cache last took its memory to be.
   size_t drafted_bytes = 0;
 
  private:
@@ -116,6 +120,8 @@ class Collection : public RefCounted {
   uint64_t position_ = 0;
   size_t row_bytes_ = 0;
   uint64_t hand_ = 0;
+  uint32_t additions_ = 0;
+  uint32_t evictions_ = 0;
   Slots slots_;
   std::vector<CachedRow*> drafted_;
   std::array<uint32_t, encoding::kMaxParts> live_rows_{};

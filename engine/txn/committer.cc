@@ -69,20 +69,8 @@ Status Committer::CommitPiece(Collection& rows) {
   SCORIA_TRY(Publish(record, /*is_whole_transaction=*/false));
   rows.is_unfinished = true;
   txn_.state_->staged_bytes -= std::min(txn_.state_->staged_bytes, drafted_bytes);
-  // The cache does not count these rows before the header leads to them, so only the dirty ones may stay.
-  Core& core = txn_.core();
-  rows.Evict(8 * drafted_bytes, core.stored_position);
-  ShedRowsIfOverBudget();
+  txn_.ShedRows();
   return Status::Ok();
-}
-
-void Committer::ShedRowsIfOverBudget() {
-  constexpr size_t kPassedOverBytes = 8 << 20;
-  Core& core = txn_.core();
-  if (!core.cache.is_over_budget()) return;
-  for (const auto& key : txn_.state_->open_keys()) {
-    if (key->rows_ && key->rows_->visits_under_way == 0) key->rows_->Evict(kPassedOverBytes, core.stored_position);
-  }
 }
 
 void Committer::Undo() {

@@ -20,9 +20,6 @@ class Committer {
   // Commits the drafted rows of a new collection ahead of the rest, so that a value may be larger than memory.
   // No header leads to them yet, and they are reclaimed if none ever does.
   Status CommitPiece(Collection& rows);
-  // The cache cannot evict from a key that is locked. A transaction that builds a large value does so in its place, or
-  // the rows that it writes would come on top of a cache full of its inputs.
-  void ShedRowsIfOverBudget();
   // Drops the drafts, and gives up what CommitPiece wrote.
   void Undo();
 

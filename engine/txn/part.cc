@@ -16,11 +16,20 @@ constexpr size_t kWorkForRow = 192;
 // What a drafted row takes besides its name and value, on the way to the journal.
 constexpr size_t kStagedRowBytes = 320;
 constexpr size_t kPieceBytes = 1 << 20;
-// One transaction brings no more than this into the cache by reading, so a walk over a huge value evicts little.
+// One transaction brings no more than this into the cache by scanning, so a walk over a huge value evicts little.
 constexpr size_t kMaxFillBytes = 1 << 20;
 constexpr uint64_t kMaxCachedPerLiveRow = 4;
 
 bool Precedes(RowId a, RowId b) { return std::tie(a.number, a.name) < std::tie(b.number, b.name); }
+
+template <typename Visit>
+auto VisitCached(CachedRow& row, const Visit& visit) {
+  row.was_used = true;
+  ++row.visits_under_way;
+  auto result = visit(row.id(), row.value()->view());
+  --row.visits_under_way;
+  return result;
+}
 
 }  // namespace
 
@@ -70,10 +79,6 @@ bool Part::AllRowsCached(std::optional<uint64_t> row_count) const {
   return rows.live_rows(id_) == row_count || rows.id() >= txn().core().first_unstored_id;
 }
 
-bool Part::MayFill(size_t bytes) const {
-  return key_->rows_->visits_under_way == 0 && (txn().state_->filled_bytes += bytes + kWorkForRow) <= kMaxFillBytes;
-}
-
 Result<BlobRef> Part::Read(RowId id, std::optional<uint64_t> row_count) {
   if (!key_->rows_) return BlobRef();
   Collection& rows = *key_->rows_;
@@ -83,7 +88,12 @@ Result<BlobRef> Part::Read(RowId id, std::optional<uint64_t> row_count) {
     value = row->value();
   } else if (!AllRowsCached(row_count)) {
     SCORIA_ASSIGN(value, ReadStored(id));
-    if (MayFill(value ? value->size() : 0)) rows.AddKnown(id_, id, value);
+    rows.AddKnown(id_, id, value);
+    size_t& filled = txn().state_->bytes_filled_by_reads;
+    if (filled += kWorkForRow + id.name.size() + (value ? value->size() : 0); filled > kPieceBytes) {
+      filled = 0;
+      txn().ShedRows();
+    }
   }
   SCORIA_TRY(txn().Spend(kWorkForRow + id.name.size() + (value ? value->size() / 4 : 0)));
   return value;
@@ -103,53 +113,58 @@ Result<BlobRef> Part::ReadStored(RowId id) {
   return std::move(*value);
 }
 
+Result<std::unique_ptr<RowCursor>> Part::SeekStored(RowId first, uint64_t end) {
+  SCORIA_TRY(txn().RequireWorker());
+  const uint64_t collection = key_->rows_->id();
+  // The number after the last belongs to the next part.
+  const bool to_the_end = end == encoding::kNumberLimit;
+  std::unique_ptr<RowCursor> cursor = txn().core().store->NewCursor(
+      id_.family, encoding::ElementKey(collection, id_.index + (to_the_end ? 1 : 0), {to_the_end ? 0 : end}).Joined());
+  ++txn().core().store_reads;
+  SCORIA_TRY(cursor->Seek(encoding::ElementKey(collection, id_.index, first).Joined()));
+  return cursor;
+}
+
+// Merges the cached rows, which are the truth, with the stored ones. A visitor may add cached rows and evict them.
 Status Part::Scan(uint64_t first, uint64_t end, std::optional<uint64_t> row_count, RowVisitor visit) {
   if (!key_->rows_) return Status::Ok();
   Collection& rows = *key_->rows_;
-  // A value that is being scanned keeps its rows, so the time to shed them is between two scans.
-  if (txn().pace() == Pace::kWorker && txn().state_->highest_new_id != 0)
-    txn().state_->committer.ShedRowsIfOverBudget();
   std::unique_ptr<RowCursor> stored;
   if (!AllRowsCached(row_count)) {
-    SCORIA_TRY(txn().RequireWorker());
-    // The number after the last belongs to the next part.
-    const bool to_the_end = end == encoding::kNumberLimit;
-    stored = txn().core().store->NewCursor(
-        id_.family, encoding::ElementKey(rows.id(), id_.index + (to_the_end ? 1 : 0), {to_the_end ? 0 : end}).Joined());
-    ++txn().core().store_reads;
-    SCORIA_TRY(stored->Seek(encoding::ElementKey(rows.id(), id_.index, {first}).Joined()));
+    SCORIA_ASSIGN(stored, SeekStored({first}, end));
   }
-
-  const auto visit_row = [&](RowId id, std::string_view value) {
-    ++rows.visits_under_way;
-    Result<bool> go_on = visit(id, value);
-    --rows.visits_under_way;
-    return go_on;
-  };
-  // The cache is the truth for the rows that it has. Those that it lacks are added once the walk over it is done.
-  std::vector<std::tuple<uint64_t, std::string, BlobRef>> missing;
   Collection::Range cached = rows.Between(id_, first, end);
   for (bool go_on = true; go_on;) {
     const bool has_stored = stored && !stored->at_end();
+    if (!has_stored && cached.empty()) break;
+    const uint32_t additions = rows.additions();
+    const uint32_t evictions = rows.evictions();
     const RowId stored_id = has_stored ? encoding::DecodeElementKey(stored->key()) : RowId();
+    RowId id = stored_id;
     if (has_stored && (cached.empty() || Precedes(stored_id, cached.front().id()))) {
-      if (MayFill(stored->key().size() + stored->value().size())) {
-        missing.emplace_back(stored_id.number, stored_id.name, Blob::Copy(stored->value()));
+      if ((txn().state_->bytes_filled_by_scans += kWorkForRow + id.name.size() + stored->value().size()) <=
+          kMaxFillBytes)
+        rows.AddKnown(id_, id, Blob::Copy(stored->value()));
+      SCORIA_ASSIGN(go_on, visit(id, stored->value()));
+    } else {
+      CachedRow& row = cached.front();
+      cached.pop_front();
+      id = row.id();
+      SCORIA_TRY(txn().Spend(kWorkForRow / 2 + row.name_size + (row.value() ? row.value()->size() : 0)));
+      if (row.value()) {
+        SCORIA_ASSIGN(go_on, VisitCached(row, visit));
       }
-      SCORIA_ASSIGN(go_on, visit_row(stored_id, stored->value()));
-      if (go_on) SCORIA_TRY(stored->Next());
-      continue;
     }
-    if (cached.empty()) break;
-    CachedRow& row = cached.front();
-    cached.pop_front();
-    if (has_stored && !Precedes(row.id(), stored_id)) SCORIA_TRY(stored->Next());
-    SCORIA_TRY(txn().Spend(kWorkForRow / 2 + row.name_size + (row.value() ? row.value()->size() : 0)));
-    if (!row.value()) continue;
-    row.was_used = true;
-    SCORIA_ASSIGN(go_on, visit_row(row.id(), row.value()->view()));
+    if (!go_on) break;
+    if (rows.additions() != additions || rows.evictions() != evictions) cached = rows.After(id_, id, end);
+    if (rows.evictions() != evictions) {
+      // What was evicted may have reached the store after the cursor was made.
+      const std::string next_name = std::string(id.name) + '\0';
+      SCORIA_ASSIGN(stored, SeekStored({id.number, next_name}, end));
+    } else if (has_stored && !Precedes(id, stored_id)) {
+      SCORIA_TRY(stored->Next());
+    }
   }
-  for (auto& [number, name, value] : missing) rows.AddKnown(id_, {number, name}, std::move(value));
   return Status::Ok();
 }
 
@@ -163,12 +178,8 @@ Result<bool> Part::TryRandom(uint64_t row_count, absl::FunctionRef<Status(RowId,
     for (; pick.rows_before > 0 && !range.empty(); --pick.rows_before) range.pop_front();
     if (range.empty() || !range.front().value()) return false;
     CachedRow& row = range.front();
-    row.was_used = true;
     SCORIA_TRY(txn().Spend(row.name_size + row.value()->size()));
-    ++key_->rows_->visits_under_way;
-    const Status visited = visit(row.id(), row.value()->view());
-    --key_->rows_->visits_under_way;
-    SCORIA_TRY(visited);
+    SCORIA_TRY(VisitCached(row, visit));
     return true;
   }
   UniformPick pick(row_count);

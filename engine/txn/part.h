@@ -3,6 +3,7 @@
 #include <absl/functional/function_ref.h>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -12,6 +13,8 @@
 #include "engine/txn/key.h"
 
 namespace scoria {
+
+class RowCursor;
 
 // The storage of one structure within a key: some bytes packed into the header row, and any number of rows of its
 // own. Every change is staged in the key's transaction. Cache, journal and disk end here.
@@ -50,7 +53,7 @@ class Part {
  private:
   void SpliceInTable(size_t offset, size_t removed, std::string_view inserted);
   bool AllRowsCached(std::optional<uint64_t> row_count) const;
-  bool MayFill(size_t bytes) const;
+  Result<std::unique_ptr<RowCursor>> SeekStored(encoding::RowId first, uint64_t end);
   Result<BlobRef> ReadStored(encoding::RowId id);
   Status Assign(encoding::RowId id, std::optional<std::string_view> value, bool known_absent);
   Status Staged(size_t bytes);

@@ -177,6 +177,20 @@ size_t Transaction::StagingRoom() const {
   return limit - std::min(limit, state_->staged_bytes);
 }
 
+// The cache can neither count nor evict the rows of a locked key. A long transaction does so in its place, after each
+// megabyte that it reads or writes.
+void Transaction::ShedRows() {
+  constexpr size_t kPassedOverBytes = 8 << 20;
+  const auto shed = [this](Collection& rows) {
+    if (core_.cache.is_over_budget() || rows.memory_bytes() > rows.counted_bytes + core_.max_transaction_bytes)
+      rows.Evict(kPassedOverBytes, core_.stored_position);
+  };
+  for (const auto& key : state_->open_keys()) {
+    if (key->rows_) shed(*key->rows_);
+  }
+  for (const Ref<Collection>& rows : state_->dead_collections) shed(*rows);
+}
+
 void Transaction::DependOn(uint64_t position) { state_->depends_on = std::max(state_->depends_on, position); }
 
 Database& Transaction::DatabaseAt(int index) {
@@ -289,7 +303,8 @@ void Transaction::End() {
   state.used_databases.clear();
   state.dead_databases.clear();
   state.dead_collections.clear();
-  state.highest_new_id = state.staged_bytes = state.filled_bytes = state.expired_keys = state.depends_on = 0;
+  state.highest_new_id = state.staged_bytes = state.expired_keys = state.depends_on = 0;
+  state.bytes_filled_by_reads = state.bytes_filled_by_scans = 0;
   state.is_reserving = state.is_compound = false;
   if (std::exchange(state.runs_alone, false)) core_.running_alone = nullptr;
   state.events.clear();

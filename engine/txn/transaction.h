@@ -122,6 +122,7 @@ class Transaction {
   void RefreshCatalog();
   uint64_t NewId();
   Status Stage(size_t bytes);
+  void ShedRows();
   void ReplaceDatabase(int index, std::shared_ptr<Database> database);
   std::shared_ptr<Database> SharedDatabaseAt(int index);
   bool DatabasesUnchanged() const;

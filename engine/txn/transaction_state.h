@@ -41,7 +41,8 @@ struct Transaction::State {
 
   uint64_t highest_new_id = 0;
   size_t staged_bytes = 0;
-  size_t filled_bytes = 0;
+  size_t bytes_filled_by_reads = 0;  // Since it last shed rows.
+  size_t bytes_filled_by_scans = 0;
   uint64_t expired_keys = 0;
   uint64_t depends_on = 0;
 
