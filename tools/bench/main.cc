@@ -86,9 +86,9 @@ void AddCompareCommand(CLI::App& app, CompareOptions& options) {
       "  cold   The data is ten times --ram. session and feed on Scoria and Kvrocks; fsync both; 20 s of warm-up;\n"
       "         rounds of 10 s. Needs the right to create memory cgroups.\n"
       "  scale  Reads of one collection of --keys elements (10 million) and of one a hundredth that size: cached,\n"
-      "         and cold (Scoria's cache off, so that rows come from its tables through the page cache). zrank, "
-      "zrange,\n"
-      "         zcount, lindex, srandmember and xrange on Scoria; uniform keys; depth 16; rounds of 3 s.\n"
+      "         at depth 16, and cold, one command at a time with Scoria's cache off (the page cache stays on). "
+      "zrank,\n"
+      "         zrange, zcount, lindex, srandmember and xrange on Scoria; uniform keys; rounds of 3 s.\n"
       "  churn  The first and last tenth of --churn-rounds. queue, timeline and stream on Scoria; fsync on; depth 16.\n"
       "         It gives up on a tenth after --seconds (180).");
   static const std::map<std::string, Suite> suites = {

@@ -42,27 +42,34 @@ class Tally {
 };
 
 // Returns the row from its depth on. The two sizes take turns, so that a noisy machine slows both alike.
-std::string MeasureBothSizes(Arena& arena, std::deque<Holder>& holders, const Workload& workload, size_t depth) {
+std::string MeasureBothSizes(Arena& arena, std::deque<Holder>& holders, const Workload& workload,
+                             const Traffic& traffic) {
   const CompareOptions& options = arena.options();
+  const auto new_trial = [&](const Holder& holder, double seconds) {
+    Trial trial = arena.NewTrial(workload, holder.size, traffic.depth, seconds);
+    trial.traffic = traffic;
+    return trial;
+  };
   const Product& product = holders.front().server.product();
   bool is_too_slow = false;
   for (Holder& holder : holders) {
-    is_too_slow |= !WarmUp(holder.server, arena.NewTrial(workload, holder.size, depth, options.warm_up_seconds));
+    is_too_slow |= !WarmUp(holder.server, new_trial(holder, options.warm_up_seconds));
   }
   Tally small;
   Tally large;
   for (size_t round = 1; round <= options.rounds; ++round) {
     for (Holder& holder : holders) {
-      const Trial trial = arena.NewTrial(workload, holder.size, depth, options.seconds);
+      const Trial trial = new_trial(holder, options.seconds);
       Tally& tally = &holder == &holders.front() ? small : large;
       fmt::print(stderr, "{}, {} elements, depth {}, round {}: {} {:.0f} commands/s\n", workload.name, holder.size,
-                 depth, round, product.title, tally.AddRound(holder.server, is_too_slow ? OneAtATime(trial) : trial));
+                 traffic.depth, round, product.title,
+                 tally.AddRound(holder.server, is_too_slow ? OneAtATime(trial) : trial));
     }
   }
   const std::string reads = product.reads_field.empty()
                                 ? ""
                                 : fmt::format("{:.1f}, {:.1f}", small.reads_per_command(), large.reads_per_command());
-  return fmt::format("{} | {}{} | {:.0f} | {:.0f} | {:.2f}× | {} |", depth, product.title,
+  return fmt::format("{} | {}{} | {:.0f} | {:.0f} | {:.2f}× | {} |", traffic.depth, product.title,
                      is_too_slow ? kTooSlowMark : "", small.rate(), large.rate(), small.rate() / large.rate(), reads);
 }
 
@@ -86,8 +93,15 @@ std::string RunContestant(Arena& arena, const Contestant& contestant, const Work
     });
   }
   std::string rows;
-  for (const size_t depth : arena.options().depths) {
-    rows += fmt::format("{} {}\n", label, MeasureBothSizes(arena, holders, workload, depth));
+  const auto add_row = [&](const Traffic& traffic) {
+    rows += fmt::format("{} {}\n", label, MeasureBothSizes(arena, holders, workload, traffic));
+  };
+  if (is_cold) {
+    // However small its cache, Scoria keeps the rows of a key that is never idle.
+    add_row({.connections = 1, .depth = 1});
+  } else {
+    for (const size_t depth : arena.options().depths)
+      add_row({.connections = arena.options().connections, .depth = depth});
   }
   for (Holder& holder : holders) holder.server.Stop();
   return rows;
@@ -106,11 +120,12 @@ void RunScaleSuite(Arena& arena, std::string& report) {
   const uint32_t sizes[] = {large_size / kSizeRatio, large_size};
 
   std::string table = fmt::format(
-      "\nCommands a second on one collection, where cold means that Scoria's cache is off; {} keys; {} connections; "
+      "\nCommands a second on one collection: cached, with {} connections; cold, with one connection and Scoria's "
+      "cache off; {} keys; "
       "medians of {} rounds of {:g} s; {}.\n\n"
       "| Workload | Data | Depth | Server | {} elements | {} elements | Slowdown | Store reads/command |\n"
       "|---|---|--:|---|--:|--:|--:|--:|\n",
-      NameOf(options.distribution), options.connections, options.rounds, options.seconds, arena.Versions(), sizes[0],
+      options.connections, NameOf(options.distribution), options.rounds, options.seconds, arena.Versions(), sizes[0],
       sizes[1]);
   for (const std::string& name : options.workloads) {
     for (const bool is_cold : {false, true}) {
