@@ -1,1 +1,1 @@
-scoria_test(encoding_tests scoria_encoding_journal scoria_encoding_structures scoria_encoding_values)
+scoria_test(encoding_tests scoria_encoding_journal scoria_encoding_rdb scoria_encoding_structures scoria_encoding_values)

@@ -16,4 +16,12 @@ inline std::string Hex(std::string_view bytes) {
   return text;
 }
 
+inline std::string Unhex(std::string_view text) {
+  std::string bytes;
+  for (size_t i = text.find_first_not_of(' '); i < text.size(); i = text.find_first_not_of(' ', i + 2)) {
+    bytes += static_cast<char>(std::stoi(std::string(text.substr(i, 2)), nullptr, 16));
+  }
+  return bytes;
+}
+
 }  // namespace scoria::encoding
