@@ -57,6 +57,8 @@ class Transaction {
     return work_left_ < 0 ? Error::kNeedsWorker : Error::kNone;
   }
   Status RequireWorker() const { return pace_ == Pace::kLoop ? Error::kNeedsWorker : Error::kNone; }
+  // Counts memory that is held to the end, and refuses more than the limit. Keys and structures count their own.
+  Status Stage(size_t bytes);
   // How many more bytes may be staged before the transaction is refused as too large.
   size_t StagingRoom() const;
 
@@ -121,7 +123,6 @@ class Transaction {
   Key& NextKey();
   void RefreshCatalog();
   uint64_t NewId();
-  Status Stage(size_t bytes);
   void ShedRows();
   void ReplaceDatabase(int index, std::shared_ptr<Database> database);
   std::shared_ptr<Database> SharedDatabaseAt(int index);

@@ -35,6 +35,8 @@ class List {
   int64_t size() const { return static_cast<int64_t>(elements_.size()); }
 
   Status Read(RankRange range, Visitor visit) { return ReadFrom(End::kLeft, range, visit); }
+  // Starts at either end of the range, and may stop early.
+  Status Walk(End from, RankRange range, Tree::Visitor visit);
   // Compares at most `max_compared` elements with `wanted`, starting at one end.
   Status Find(std::string_view wanted, End from, int64_t max_compared, MatchVisitor visit);
 
@@ -56,7 +58,6 @@ class List {
   using Filter = absl::FunctionRef<bool(std::string_view element)>;
 
   RankRange Outermost(End end, int64_t count) const;
-  Status Walk(End from, RankRange range, Tree::Visitor visit);
   Status ReadFrom(End from, RankRange range, Visitor visit);
   Status Drop(End end, int64_t count);
 

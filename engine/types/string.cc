@@ -25,6 +25,15 @@ Status String::Read(RankRange range, Bytes::Visitor visit) {
   return range.count == 0 ? Status::Ok() : bytes_.Read(range.first, range.count, visit);
 }
 
+Status String::CopyTo(std::string& out) {
+  out.clear();
+  out.reserve(size());
+  return Read({0, size()}, [&](std::string_view piece) {
+    out.append(piece);
+    return Status::Ok();
+  });
+}
+
 Status String::Append(std::string_view suffix) { return exists() ? Overwrite(size(), suffix) : Assign(key_, suffix); }
 
 Status String::Overwrite(int64_t offset, std::string_view bytes) {

@@ -29,6 +29,8 @@ class String {
 
   // The range lies within the string.
   Status Read(RankRange range, Bytes::Visitor visit);
+  // Replaces `out` with the whole string. The caller has checked its size.
+  Status CopyTo(std::string& out);
 
   // All four keep the deadline.
   Status Append(std::string_view suffix);

@@ -1,7 +1,17 @@
 #include "tests/differential/family.h"
 
 namespace scoria::differential {
+namespace {
 
-Family ObjectFamily() { return {}; }
+// Encodings and sizes are each server's own. What is compared is which keys have one, and the errors.
+constexpr Comparison kAnyAnswer = {[](const Outcome& o) { return !o.actual.IsNil() && !o.expected.IsNil(); }};
+
+Command Object(Picker& p) { return {"OBJECT", p.OneOf({"ENCODING", "REFCOUNT", "FREQ"}), p.AnyKey()}; }
+
+Command MemoryUsage(Picker& p) { return p.WithOptions({"MEMORY", "USAGE", p.AnyKey()}, 2, {{"SAMPLES", p.Count()}}); }
+
+}  // namespace
+
+Family ObjectFamily() { return {.generators = {{8, Object, kAnyAnswer}, {8, MemoryUsage, kAnyAnswer}}}; }
 
 }  // namespace scoria::differential
