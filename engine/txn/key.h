@@ -33,6 +33,8 @@ class Key {
   int64_t deadline_ms() const { return header_.deadline_ms; }
   // After this time the sweeper has the value's type remove what has expired inside it. It belongs to the value.
   int64_t inner_deadline_ms() const { return header_.inner_deadline_ms; }
+  // The size of the header row, which stays in memory while the key is locked.
+  size_t header_bytes() const { return row().size(); }
 
   // For both, the key exists, and `deadline_ms` is positive or kNoDeadline.
   void SetDeadline(int64_t deadline_ms);

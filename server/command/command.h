@@ -53,21 +53,27 @@ enum CommandFlag : uint32_t {
 // Which words are keys: `first` to `last`, which counts from the end if negative, in steps of `step`.
 // If `count_at` is not 0, that word also holds a number of keys, which follow it.
 // If `streams_from` is not 0, the option STREAMS is that word or a later one, and half of what follows it are keys.
+// If `store_from` is not 0, options start at that word, and a key follows STORE, or STOREDIST if `has_store_dist`.
 struct KeySpec {
   int first = 0;
   int last = 0;
   int step = 0;
   int count_at = 0;
   int streams_from = 0;
+  int store_from = 0;
+  bool has_store_dist = false;
 
   // Whether the places of some keys depend on the other words.
-  constexpr bool is_movable() const { return count_at != 0 || streams_from != 0; }
+  constexpr bool is_movable() const { return count_at != 0 || streams_from != 0 || store_from != 0; }
 };
 
 constexpr KeySpec KeyAt(int index) { return {index, index, 1}; }
 constexpr KeySpec KeysFrom(int first, int last = -1, int step = 1) { return {first, last, step}; }
 constexpr KeySpec KeysCountedAt(int index) { return {.count_at = index}; }
 constexpr KeySpec KeysAfterStreams(int earliest) { return {.streams_from = earliest}; }
+constexpr KeySpec KeyAndStoreOption(int options_from, bool has_store_dist = false) {
+  return {.first = 1, .last = 1, .step = 1, .store_from = options_from, .has_store_dist = has_store_dist};
+}
 
 // All that is known of a command. Dispatch, key locking and COMMAND read it.
 struct Command {

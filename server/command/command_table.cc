@@ -63,6 +63,17 @@ Args StreamKeys(Args words) {
   return {};
 }
 
+// Of a repeated option the last counts. A pattern of SORT may read like an option.
+Args KeyAfterOption(Args words, size_t from, std::string_view option) {
+  Args key;
+  for (size_t i = from; i + 1 < words.size(); ++i) {
+    if (IsKeyword(words[i], option)) key = words.subspan(i + 1, 1);
+    const auto is_here = [&](std::string_view keyword) { return IsKeyword(words[i], keyword); };
+    if (is_here("store") || is_here("storedist") || is_here("by") || is_here("get")) ++i;
+  }
+  return key;
+}
+
 }  // namespace
 
 CommandTable::CommandTable(const std::vector<CommandGroup>& groups) {
@@ -138,10 +149,10 @@ void AppendKeys(const Command& command, Args words, std::vector<std::string_view
     if (count > 0 && static_cast<size_t>(count) <= rest.size())
       out.insert(out.end(), rest.begin(), rest.begin() + count);
   }
-  if (keys.streams_from != 0) {
-    const Args names = StreamKeys(words);
-    out.insert(out.end(), names.begin(), names.end());
-  }
+  const auto append = [&](Args names) { out.insert(out.end(), names.begin(), names.end()); };
+  if (keys.streams_from != 0) append(StreamKeys(words));
+  if (keys.store_from != 0) append(KeyAfterOption(words, keys.store_from, "store"));
+  if (keys.has_store_dist) append(KeyAfterOption(words, keys.store_from, "storedist"));
 }
 
 }  // namespace scoria

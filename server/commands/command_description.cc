@@ -21,7 +21,7 @@ constexpr std::pair<CommandFlag, std::string_view> kFlagNames[] = {
 };
 
 // Besides these, every administrative command is dangerous.
-constexpr std::string_view kDangerousCommands[] = {"flushall", "flushdb", "info", "keys", "swapdb"};
+constexpr std::string_view kDangerousCommands[] = {"flushall", "flushdb", "info", "keys", "sort", "sort_ro", "swapdb"};
 
 void WriteNames(const Names& names, ReplyWriter& reply, std::string_view prefix = {}) {
   reply.Set(names.size());
@@ -56,13 +56,14 @@ void WriteSearchStep(std::string_view type, Numbers numbers, ReplyWriter& reply,
 }
 
 // The table does not say what a command does to each key, so the flags give the most that it may do to any.
-void WriteKeySpec(const Command& command, int start, std::string_view type, Numbers numbers, ReplyWriter& reply) {
+void WriteKeySpec(const Command& command, int start, std::string_view type, Numbers numbers, ReplyWriter& reply,
+                  std::string_view keyword = {}) {
   reply.Map(3);
   reply.Bulk("flags");
   WriteNames(command.flags & kWrite ? Names{"RW", "access", "update"} : Names{"RO", "access"}, reply);
   reply.Bulk("begin_search");
-  if (command.keys.streams_from != 0) {
-    WriteSearchStep("keyword", {{"startfrom", start}}, reply, "STREAMS");
+  if (!keyword.empty()) {
+    WriteSearchStep("keyword", {{"startfrom", start}}, reply, keyword);
   } else {
     WriteSearchStep("index", {{"index", start}}, reply);
   }
@@ -72,7 +73,7 @@ void WriteKeySpec(const Command& command, int start, std::string_view type, Numb
 
 void WriteKeySpecs(const Command& command, ReplyWriter& reply) {
   const KeySpec& keys = command.keys;
-  reply.Set((keys.first != 0 ? 1 : 0) + (keys.is_movable() ? 1 : 0));
+  reply.Set((keys.first != 0 ? 1 : 0) + (keys.is_movable() ? 1 : 0) + (keys.has_store_dist ? 1 : 0));
   if (keys.first != 0) {
     const int last = keys.last < 0 ? keys.last : keys.last - keys.first;
     WriteKeySpec(command, keys.first, "range", {{"lastkey", last}, {"keystep", keys.step}, {"limit", 0}}, reply);
@@ -81,8 +82,12 @@ void WriteKeySpecs(const Command& command, ReplyWriter& reply) {
     WriteKeySpec(command, keys.count_at, "keynum", {{"keynumidx", 0}, {"firstkey", 1}, {"keystep", 1}}, reply);
   }
   if (keys.streams_from != 0) {
-    WriteKeySpec(command, keys.streams_from, "range", {{"lastkey", -1}, {"keystep", 1}, {"limit", 2}}, reply);
+    WriteKeySpec(command, keys.streams_from, "range", {{"lastkey", -1}, {"keystep", 1}, {"limit", 2}}, reply,
+                 "STREAMS");
   }
+  const Numbers one_key = {{"lastkey", 0}, {"keystep", 1}, {"limit", 0}};
+  if (keys.store_from != 0) WriteKeySpec(command, keys.store_from, "range", one_key, reply, "STORE");
+  if (keys.has_store_dist) WriteKeySpec(command, keys.store_from, "range", one_key, reply, "STOREDIST");
 }
 
 }  // namespace

@@ -1,1 +1,1 @@
-scoria_test(engine_tests scoria_engine scoria_structures scoria_harness scoria_proto)
+scoria_test(engine_tests scoria_engine scoria_types scoria_harness scoria_proto)
