@@ -13,11 +13,12 @@ constexpr size_t kSpillAboveBytes = 256 << 10;
 
 }  // namespace
 
-void ReplyWriter::Double(double value) {
-  const DoubleText text(value);
-  if (protocol_ != 3) return Bulk(text.view());
+void ReplyWriter::Double(double value) { Decimal(DoubleText(value).view()); }
+
+void ReplyWriter::Decimal(std::string_view text) {
+  if (protocol_ != 3) return Bulk(text);
   out_.push_back(',');
-  BulkPiece(text.view());
+  BulkPiece(text);
   EndBulk();
 }
 

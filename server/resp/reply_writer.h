@@ -30,6 +30,8 @@ class ReplyWriter {
   void Integer(int64_t value) { Number(':', value); }
   void Double(double value);
   void Boolean(bool value) { protocol_ == 3 ? Line('#', value ? "t" : "f") : Integer(value ? 1 : 0); }
+  // A double whose digits the caller has chosen.
+  void Decimal(std::string_view text);
   void Bulk(std::string_view bytes);
   void Verbatim(std::string_view text);
   void Null() { out_.append(protocol_ == 3 ? "_\r\n" : "$-1\r\n"); }
