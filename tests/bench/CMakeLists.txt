@@ -1,1 +1,1 @@
-scoria_test(bench_tests scoria_bench)
+scoria_server_test(bench_tests scoria_bench)
