@@ -20,6 +20,7 @@ constexpr std::string_view kUsage = R"(Usage: scoria-server [FILE] [--name value
 
 Serves the Redis protocol from a data directory that may be far larger than RAM.
 FILE has a setting on each line, as in redis.conf. Options override it.
+A user is defined by a line or option "user NAME RULE...", which may be repeated.
 
 Example: scoria-server --port 6380 --dir /var/lib/scoria --maxmemory 2gb
 
@@ -31,7 +32,7 @@ void PrintHelp() {
   const Config defaults;
   for (const Setting& setting : AllSettings()) {
     const std::string value = setting.format(defaults);
-    fmt::print("  --{:<17} {}{}\n", setting.name, setting.summary, value.empty() ? "" : " [" + value + "]");
+    fmt::print("  --{:<22} {}{}\n", setting.name, setting.summary, value.empty() ? "" : " [" + value + "]");
   }
 }
 

@@ -26,6 +26,8 @@ enum EventKind : uint32_t {
   // Messages that a transaction publishes.
   kMessageEvent = 1U << 12,
   kShardMessageEvent = 1U << 13,
+  // The server has stored a user's rules.
+  kUserEvent = 1U << 20,
 };
 
 // Something that a transaction makes known if it commits.

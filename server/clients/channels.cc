@@ -90,6 +90,15 @@ int64_t Channels::CountClients() const {
   return state_->client_count;
 }
 
+void Channels::ForEachSubscription(const std::function<void(ChannelKind, std::string_view, Client&)>& visit) const {
+  const std::shared_lock lock(state_->mutex);
+  for (const ChannelKind kind : kChannelKinds) {
+    for (const auto& [name, subscribers] : state_->TableOf(kind)) {
+      for (Client* client : subscribers) visit(kind, name, *client);
+    }
+  }
+}
+
 void Subscriptions::Add(ChannelKind kind, std::string_view name) {
   const auto [own, is_new] = names_[static_cast<size_t>(kind)].emplace(name);
   if (!is_new) return;

@@ -33,6 +33,8 @@ class Channels {
   std::vector<std::string> Names(ChannelKind kind) const;
   // Clients with any subscription.
   int64_t CountClients() const;
+  // `visit` must not subscribe or unsubscribe.
+  void ForEachSubscription(const std::function<void(ChannelKind, std::string_view, Client&)>& visit) const;
 
  private:
   friend class Subscriptions;

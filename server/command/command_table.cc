@@ -87,7 +87,7 @@ CommandTable::CommandTable(const std::vector<CommandGroup>& groups) {
         assert(container != entries_.end());
         siblings = &container->subcommands;
       }
-      siblings->push_back({&command, group.name, {}});
+      siblings->push_back({&command, group.name, {}, DeriveTraits(command, group.name)});
     }
   }
   slots_.resize(std::bit_ceil(entries_.size() * kSlotsPerCommand));

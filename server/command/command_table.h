@@ -7,6 +7,7 @@
 
 #include "engine/base/status.h"
 #include "server/command/command.h"
+#include "server/command/command_traits.h"
 
 namespace scoria {
 
@@ -17,6 +18,7 @@ class CommandTable {
     const Command* command = nullptr;
     std::string_view group;
     std::vector<Entry> subcommands;
+    CommandTraits traits;
   };
 
   // The groups' commands must outlive the table. A container comes before its subcommands.

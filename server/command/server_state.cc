@@ -15,6 +15,7 @@ std::string NewRunId() {
 }
 
 void Deliver(const CommittedEvents& committed, ServerState& server) {
+  server.users.Follow(committed);
   for (const Event& event : committed.events) {
     if (event.kind == kMessageEvent || event.kind == kShardMessageEvent) {
       server.channels.Publish(event.kind == kMessageEvent ? ChannelKind::kPlain : ChannelKind::kShard, event.name,
@@ -32,13 +33,17 @@ ServerState::ServerState(LiveConfig& live_config, Engine& open_engine, const Com
       commands(table),
       request_shutdown(std::move(shut_down)),
       loop_count(config.Get()->io_threads),
-      run_id(NewRunId()) {
+      run_id(NewRunId()),
+      users(*config.Get(), channels) {
   Apply(*config.Get());
   engine.SetEventSink([this](const CommittedEvents& committed) { Deliver(committed, *this); });
 }
 
 ServerState::~ServerState() { engine.SetEventSink(nullptr); }
 
-void ServerState::Apply(const Config& settings) { clients.mail_limits().total_bytes = settings.maxmemory_bytes / 4; }
+void ServerState::Apply(const Config& settings) {
+  clients.mail_limits().total_bytes = settings.maxmemory_bytes / 4;
+  users.Apply(settings);
+}
 
 }  // namespace scoria

@@ -39,12 +39,15 @@ struct ServerState {
   Engine& engine;
   const CommandTable& commands;
   std::function<void()> request_shutdown;
+  // Reads the certificates anew, for CONFIG SET. Null where there is no network.
+  std::function<Status(const Config&)> reload_tls;
   int loop_count;
   std::chrono::steady_clock::time_point start_time = std::chrono::steady_clock::now();
   std::string run_id;
 
   Clients clients;
   Channels channels;
+  Users users;
 
   std::atomic<int64_t> connected_clients = 0;
   std::atomic<uint64_t> total_connections = 0;

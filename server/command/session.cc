@@ -33,7 +33,7 @@ size_t CommandQueue::memory_bytes() const {
 Session::Session(ServerState& server_state, std::function<void()> wake)
     : server(server_state),
       client(server.clients.Add(std::move(wake))),
-      authenticated(server.config.Get()->requirepass.empty()),
+      login(server.users, *client),
       subscriptions(server.channels, *client),
       memory_(server.session_memory, kFreeBytes) {}
 
@@ -41,8 +41,6 @@ Session::~Session() {
   EndBlocking();
   server.clients.Remove(*client);
 }
-
-bool Session::needs_password() const { return !authenticated && !server.config.Get()->requirepass.empty(); }
 
 Status Session::MakeRoom(size_t bytes) {
   Recount();
@@ -85,7 +83,7 @@ void Session::Reset() {
   name.clear();
   client->set_protocol(2);
   database = 0;
-  authenticated = server.config.Get()->requirepass.empty();
+  login.LogOut();
 }
 
 }  // namespace scoria

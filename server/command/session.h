@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/base/status.h"
+#include "server/acl/users.h"
 #include "server/clients/channels.h"
 #include "server/clients/client.h"
 #include "server/command/command.h"
@@ -64,7 +65,6 @@ struct Session {
 
   uint64_t id() const { return client->id(); }
   int protocol() const { return client->protocol(); }
-  bool needs_password() const;
 
   // Counts memory that is about to be held for queued commands, watches or subscriptions, or refuses it.
   Status MakeRoom(size_t bytes);
@@ -83,8 +83,7 @@ struct Session {
   std::string library_name;
   std::string library_version;
   int database = 0;
-  // It gave the password, or connected while none was set. It stays in when the password changes.
-  bool authenticated = false;
+  Login login;
   bool close_after_reply = false;
   // The highest journal position that any of its replies has waited for.
   uint64_t position = 0;

@@ -13,6 +13,7 @@ std::vector<CommandGroup> AllGroups() {
   groups.push_back({"connection", ConnectionCommands()});
   groups.push_back({"connection", ClientCommands()});
   groups.push_back({"server", IntrospectionCommands()});
+  groups.push_back({"server", AclCommands()});
   groups.push_back({"server", ConfigCommands()});
   groups.push_back({"server", InfoCommands()});
   groups.push_back({"server", ProcessCommands()});

@@ -1,7 +1,5 @@
 #include "server/commands/command_description.h"
 
-#include <algorithm>
-#include <initializer_list>
 #include <string>
 #include <utility>
 
@@ -20,74 +18,119 @@ constexpr std::pair<CommandFlag, std::string_view> kFlagNames[] = {
     {kAllowBusy, "allow_busy"},
 };
 
-// Besides these, every administrative command is dangerous.
-constexpr std::string_view kDangerousCommands[] = {"flushall", "flushdb", "info", "keys", "sort", "sort_ro", "swapdb"};
+// In the order of their bits.
+constexpr std::string_view kKeyUseNames[] = {"RO",     "RW",     "OW",     "RM",      "access",
+                                             "update", "insert", "delete", "not_key", "variable_flags"};
 
 void WriteNames(const Names& names, ReplyWriter& reply, std::string_view prefix = {}) {
   reply.Set(names.size());
   for (const std::string_view name : names) reply.Simple(std::string(prefix).append(name));
 }
 
-Names FlagsOf(const Command& command) {
+Names NamesOfBits(uint32_t bits, std::span<const std::string_view> all) {
+  Names names;
+  for (size_t bit = 0; bit < all.size(); ++bit) {
+    if ((bits >> bit & 1U) != 0) names.push_back(all[bit]);
+  }
+  return names;
+}
+
+Names FlagsOf(const Entry& entry) {
+  const Command& command = *entry.command;
   Names names;
   for (const auto& [flag, name] : kFlagNames) {
     if (command.flags & flag) names.push_back(name);
   }
-  if (command.keys.is_movable()) names.emplace_back("movablekeys");
+  if (entry.traits.runs_script) names.insert(names.end(), {"skip_monitor", "no_mandatory_keys"});
+  if (command.flags & kEndsMulti) names.emplace_back("skip_slowlog");
+  if (command.keys.is_movable() || entry.traits.follows_patterns) names.emplace_back("movablekeys");
   return names;
 }
 
-using Numbers = std::initializer_list<std::pair<std::string_view, int>>;
+// Clients route a shard channel as they do a key, so it is described as one.
+bool NamesShardChannels(const Command& command) {
+  return command.name == "spublish" || command.name == "ssubscribe" || command.name == "sunsubscribe";
+}
 
-void WriteSearchStep(std::string_view type, Numbers numbers, ReplyWriter& reply, std::string_view keyword = {}) {
+KeySpec RoutedKeys(const Command& command) {
+  if (!NamesShardChannels(command)) return command.keys;
+  return command.arity > 0 ? KeyAt(1) : KeysFrom(1);
+}
+
+// One of the two steps by which a client finds keys. Without a type, it has to ask COMMAND GETKEYS.
+struct SearchStep {
+  std::string_view type = "unknown";
+  std::vector<std::pair<std::string_view, int>> numbers;
+  std::string_view keyword;
+};
+
+struct KeyDescription {
+  uint16_t use;
+  SearchStep begin;
+  SearchStep find;
+};
+
+SearchStep AtIndex(int index) { return {"index", {{"index", index}}}; }
+SearchStep AfterKeyword(std::string_view keyword, int from) { return {"keyword", {{"startfrom", from}}, keyword}; }
+SearchStep Range(int last, int step = 1, int limit = 0) {
+  return {"range", {{"lastkey", last}, {"keystep", step}, {"limit", limit}}};
+}
+
+std::vector<KeyDescription> DescribeKeys(const Entry& entry) {
+  KeySpec keys = RoutedKeys(*entry.command);
+  const CommandTraits& traits = entry.traits;
+  std::vector<KeyDescription> all;
+  const auto add = [&](SearchStep begin, SearchStep find) {
+    const uint16_t use = all.empty() ? traits.first_key : traits.other_keys;
+    all.push_back({NamesShardChannels(*entry.command) ? uint16_t{kUseNotKey} : use, std::move(begin), std::move(find)});
+  };
+  if (keys.first != keys.last && traits.first_key != traits.other_keys) add(AtIndex(keys.first++), Range(0));
+  if (keys.first != 0) add(AtIndex(keys.first), Range(keys.last < 0 ? keys.last : keys.last - keys.first, keys.step));
+  if (keys.count_at != 0) add(AtIndex(keys.count_at), {"keynum", {{"keynumidx", 0}, {"firstkey", 1}, {"keystep", 1}}});
+  if (keys.streams_from != 0) add(AfterKeyword("STREAMS", keys.streams_from), Range(-1, 1, 2));
+  if (traits.follows_patterns) all.push_back({traits.first_key, {}, {}});
+  // A pattern may read like the option.
+  if (keys.store_from != 0)
+    traits.follows_patterns ? add({}, {}) : add(AfterKeyword("STORE", keys.store_from), Range(0));
+  if (keys.has_store_dist) add(AfterKeyword("STOREDIST", keys.store_from), Range(0));
+  return all;
+}
+
+void WriteSearchStep(const SearchStep& step, ReplyWriter& reply) {
   reply.Map(2);
   reply.Bulk("type");
-  reply.Bulk(type);
+  reply.Bulk(step.type);
   reply.Bulk("spec");
-  reply.Map(numbers.size() + (keyword.empty() ? 0 : 1));
-  if (!keyword.empty()) {
+  reply.Map(step.numbers.size() + (step.keyword.empty() ? 0 : 1));
+  if (!step.keyword.empty()) {
     reply.Bulk("keyword");
-    reply.Bulk(keyword);
+    reply.Bulk(step.keyword);
   }
-  for (const auto& [name, number] : numbers) {
+  for (const auto& [name, number] : step.numbers) {
     reply.Bulk(name);
     reply.Integer(number);
   }
 }
 
-// The table does not say what a command does to each key, so the flags give the most that it may do to any.
-void WriteKeySpec(const Command& command, int start, std::string_view type, Numbers numbers, ReplyWriter& reply,
-                  std::string_view keyword = {}) {
-  reply.Map(3);
-  reply.Bulk("flags");
-  WriteNames(command.flags & kWrite ? Names{"RW", "access", "update"} : Names{"RO", "access"}, reply);
-  reply.Bulk("begin_search");
-  if (!keyword.empty()) {
-    WriteSearchStep("keyword", {{"startfrom", start}}, reply, keyword);
-  } else {
-    WriteSearchStep("index", {{"index", start}}, reply);
+void WriteKeySpecs(const Entry& entry, ReplyWriter& reply) {
+  const std::vector<KeyDescription> all = DescribeKeys(entry);
+  reply.Set(all.size());
+  for (const KeyDescription& keys : all) {
+    reply.Map(3);
+    reply.Bulk("flags");
+    WriteKeyUse(keys.use, reply);
+    reply.Bulk("begin_search");
+    WriteSearchStep(keys.begin, reply);
+    reply.Bulk("find_keys");
+    WriteSearchStep(keys.find, reply);
   }
-  reply.Bulk("find_keys");
-  WriteSearchStep(type, numbers, reply);
 }
 
-void WriteKeySpecs(const Command& command, ReplyWriter& reply) {
-  const KeySpec& keys = command.keys;
-  reply.Set((keys.first != 0 ? 1 : 0) + (keys.is_movable() ? 1 : 0) + (keys.has_store_dist ? 1 : 0));
-  if (keys.first != 0) {
-    const int last = keys.last < 0 ? keys.last : keys.last - keys.first;
-    WriteKeySpec(command, keys.first, "range", {{"lastkey", last}, {"keystep", keys.step}, {"limit", 0}}, reply);
+void AppendNames(std::span<const Entry> entries, const EntryFilter& filter, Names& names) {
+  for (const Entry& entry : entries) {
+    if (filter(entry)) names.push_back(entry.command->name);
+    AppendNames(entry.subcommands, filter, names);
   }
-  if (keys.count_at != 0) {
-    WriteKeySpec(command, keys.count_at, "keynum", {{"keynumidx", 0}, {"firstkey", 1}, {"keystep", 1}}, reply);
-  }
-  if (keys.streams_from != 0) {
-    WriteKeySpec(command, keys.streams_from, "range", {{"lastkey", -1}, {"keystep", 1}, {"limit", 2}}, reply,
-                 "STREAMS");
-  }
-  const Numbers one_key = {{"lastkey", 0}, {"keystep", 1}, {"limit", 0}};
-  if (keys.store_from != 0) WriteKeySpec(command, keys.store_from, "range", one_key, reply, "STORE");
-  if (keys.has_store_dist) WriteKeySpec(command, keys.store_from, "range", one_key, reply, "STOREDIST");
 }
 
 }  // namespace
@@ -97,13 +140,14 @@ void WriteCommandInfo(const Entry& entry, ReplyWriter& reply) {
   reply.Array(10);
   reply.Bulk(command.name);
   reply.Integer(command.arity);
-  WriteNames(FlagsOf(command), reply);
-  reply.Integer(command.keys.first);
-  reply.Integer(command.keys.last);
-  reply.Integer(command.keys.step);
-  WriteNames(CategoriesOf(entry), reply, "@");
+  WriteNames(FlagsOf(entry), reply);
+  const KeySpec keys = RoutedKeys(command);
+  reply.Integer(keys.first);
+  reply.Integer(keys.last);
+  reply.Integer(keys.step);
+  WriteNames(NamesOfBits(entry.traits.categories, kCategoryNames), reply, "@");
   reply.Set(0);  // Tips, which are for routing in a cluster.
-  WriteKeySpecs(command, reply);
+  WriteKeySpecs(entry, reply);
   if (entry.subcommands.empty()) {
     reply.Set(0);
   } else {
@@ -127,24 +171,13 @@ void WriteCommandDocs(const Entry& entry, ReplyWriter& reply) {
   for (const Entry& subcommand : entry.subcommands) WriteCommandDocs(subcommand, reply);
 }
 
-Names CategoriesOf(const Entry& entry) {
-  const Command& command = *entry.command;
-  const bool is_data = command.run != nullptr || (command.flags & kBlocking) != 0;
-  const bool is_typeless = entry.group == "generic" || entry.group == "server";
-  const bool is_about_connection = entry.group == "connection" || command.name.starts_with("command");
+void WriteCommandNames(const CommandTable& table, const EntryFilter& filter, ReplyWriter& reply) {
   Names names;
-  if (is_data && is_typeless) names.emplace_back("keyspace");
-  if (command.flags & kReadOnly) names.emplace_back("read");
-  if (command.flags & kWrite) names.emplace_back("write");
-  if (is_data && !is_typeless) names.push_back(entry.group);
-  if (command.flags & kAdmin) names.emplace_back("admin");
-  names.emplace_back(command.flags & kFast ? "fast" : "slow");
-  if ((command.flags & kAdmin) ||
-      std::count(std::begin(kDangerousCommands), std::end(kDangerousCommands), command.name) > 0) {
-    names.emplace_back("dangerous");
-  }
-  if (!is_data && is_about_connection) names.emplace_back("connection");
-  return names;
+  AppendNames(table.entries(), filter, names);
+  reply.Array(names.size());
+  for (const std::string_view name : names) reply.Bulk(name);
 }
+
+void WriteKeyUse(uint16_t use, ReplyWriter& reply) { WriteNames(NamesOfBits(use, kKeyUseNames), reply); }
 
 }  // namespace scoria

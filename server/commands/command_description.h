@@ -1,7 +1,7 @@
 #pragma once
 
-#include <string_view>
-#include <vector>
+#include <cstdint>
+#include <functional>
 
 #include "server/command/command_table.h"
 
@@ -12,7 +12,10 @@ void WriteCommandInfo(const CommandTable::Entry& entry, ReplyWriter& reply);
 // Its name and then its map, for the reply to COMMAND DOCS.
 void WriteCommandDocs(const CommandTable::Entry& entry, ReplyWriter& reply);
 
-// Redis's ACL categories, without their "@".
-std::vector<std::string_view> CategoriesOf(const CommandTable::Entry& entry);
+// The names of the commands and subcommands that pass `filter`.
+using EntryFilter = std::function<bool(const CommandTable::Entry&)>;
+void WriteCommandNames(const CommandTable& table, const EntryFilter& filter, ReplyWriter& reply);
+// Some bits of KeyUse.
+void WriteKeyUse(uint16_t use, ReplyWriter& reply);
 
 }  // namespace scoria

@@ -77,6 +77,15 @@ void PutIntoEffect(const Config& before, const Config& after, Engine& engine) {
   if (after.cache_bytes != before.cache_bytes) engine.SetCacheLimit(after.cache_bytes);
 }
 
+// Even a setting that keeps its value does it, as its file may have changed.
+Status ReloadTls(const std::vector<Choice>& changes, const Config& config, const ServerState& server) {
+  const auto first = std::find_if(changes.begin(), changes.end(),
+                                  [](const Choice& change) { return change.setting->name.starts_with("tls-"); });
+  if (first == changes.end() || !server.reload_tls) return Status::Ok();
+  const Status loaded = server.reload_tls(config);
+  return loaded.ok() ? loaded : CannotSet(first->setting->name, loaded.message());
+}
+
 // CONFIG SET name value [name value ...]
 Status ConfigSet(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   SCORIA_ASSIGN(const std::vector<Choice> changes, ReadChanges(args));
@@ -86,6 +95,7 @@ Status ConfigSet(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
       if (const Status parsed = setting->parse(value, config); !parsed.ok())
         return CannotSet(setting->name, parsed.message());
     }
+    SCORIA_TRY(ReloadTls(changes, config, context.server));
     // Inside the edit, so that racing changes reach the engine in the order in which CONFIG GET shows them.
     PutIntoEffect(before, config, context.server.engine);
     context.server.Apply(config);

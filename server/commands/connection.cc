@@ -4,35 +4,12 @@
 #include <optional>
 
 #include "server/command/arg_cursor.h"
+#include "server/command/permissions.h"
 #include "server/commands/control_commands.h"
-#include "server/config/live_config.h"
 #include "server/dispatch/call.h"
 
 namespace scoria {
 namespace {
-
-constexpr std::string_view kDefaultUser = "default";
-
-// The time taken depends on the guess's length, and not on how much of it is right. `password` is not empty.
-bool IsPassword(std::string_view guess, std::string_view password) {
-  volatile size_t difference = guess.size() ^ password.size();
-  for (size_t i = 0; i < guess.size(); ++i) {
-    difference = difference | static_cast<unsigned char>(guess[i] ^ password[i % password.size()]);
-  }
-  return difference == 0;
-}
-
-bool HasPassword(const ServerState& server) { return !server.config.Get()->requirepass.empty(); }
-
-// A failure leaves the session as it was.
-Status LogIn(ControlContext& context, std::string_view user, std::string_view guess) {
-  const std::shared_ptr<const Config> config = context.server.config.Get();
-  if (user != kDefaultUser || !(config->requirepass.empty() || IsPassword(guess, config->requirepass))) {
-    return {Error::kCoded, "WRONGPASS invalid username-password pair or user is disabled."};
-  }
-  context.session.authenticated = true;
-  return Status::Ok();
-}
 
 // AUTH [username] password
 Status Auth(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
@@ -40,12 +17,12 @@ Status Auth(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   const std::string_view user = names_user ? args.String() : kDefaultUser;
   const std::string_view guess = args.String();
   SCORIA_TRY(args.Finish());
-  if (!names_user && !HasPassword(context.server)) {
+  if (!names_user && context.server.users.default_needs_no_password()) {
     return Status::Invalid(
         "AUTH <password> called without any password configured for the default user. Are you sure your "
         "configuration is correct?");
   }
-  SCORIA_TRY(LogIn(context, user, guess));
+  SCORIA_TRY(LogIn(context.session, user, guess));
   reply.Ok();
   return Status::Ok();
 }
@@ -72,7 +49,9 @@ Result<HelloOptions> ReadHelloOptions(ArgCursor& args) {
       options.client_name = args.String();
       SCORIA_TRY(CheckClientName(*options.client_name));
     } else {
-      return Status::Invalid(fmt::format("Syntax error in HELLO option '{}'", args.String()));
+      // After AUTH, it may be the rest of a password that lost its quotes.
+      const std::string_view option = options.user ? "(redacted)" : args.String();
+      return Status::Invalid(fmt::format("Syntax error in HELLO option '{}'", option));
     }
   }
   return options;
@@ -99,9 +78,9 @@ void DescribeServer(const Session& session, ReplyWriter& reply) {
 // HELLO [protover [AUTH username password] [SETNAME clientname]]
 Status Hello(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   SCORIA_ASSIGN(const HelloOptions options, ReadHelloOptions(args));
-  if (options.user) SCORIA_TRY(LogIn(context, *options.user, options.password));
+  if (options.user) SCORIA_TRY(LogIn(context.session, *options.user, options.password));
   Session& session = context.session;
-  if (session.needs_password()) {
+  if (session.login.needs_password()) {
     return {Error::kCoded,
             "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO <proto> AUTH "
             "<user> <pass> option can be used to authenticate the client and select the RESP protocol version at the "
@@ -166,9 +145,8 @@ constexpr Command kCommands[] = {
      .arity = -2,
      .flags = kHandshake,
      .control = Auth,
-     .summary = "Logs the connection in with a password.",
-     .cost = "O(1)",
-     .difference = "The only user is `default`."},
+     .summary = "Logs the connection in as a user, or as `default`, with a password.",
+     .cost = "O(n) for n passwords"},
     {.name = "hello",
      .arity = -1,
      .flags = kHandshake,

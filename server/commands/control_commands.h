@@ -11,6 +11,7 @@ namespace scoria {
 std::span<const Command> ConnectionCommands();
 std::span<const Command> ClientCommands();
 std::span<const Command> IntrospectionCommands();
+std::span<const Command> AclCommands();
 std::span<const Command> ConfigCommands();
 std::span<const Command> InfoCommands();
 std::span<const Command> ProcessCommands();

@@ -1,8 +1,6 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,12 +16,6 @@ namespace scoria {
 namespace {
 
 using Entry = CommandTable::Entry;
-using EntryFilter = std::function<bool(const Entry&)>;
-
-void WriteWords(const std::vector<std::string_view>& words, ReplyWriter& reply) {
-  reply.Array(words.size());
-  for (const std::string_view word : words) reply.Bulk(word);
-}
 
 // The commands that the arguments name, with null for an unknown one. No names mean every command.
 std::vector<const Entry*> ReadEntries(ArgCursor& args, const CommandTable& table) {
@@ -74,42 +66,40 @@ Result<EntryFilter> ReadFilter(ArgCursor& args) {
     return [wanted](const Entry& entry) { return GlobMatch(wanted, entry.command->name, /*ignore_case=*/true); };
   }
   if (!IsKeyword(kind, "aclcat")) return Error::kSyntax;
-  return [wanted](const Entry& entry) {
-    const std::vector<std::string_view> categories = CategoriesOf(entry);
-    return std::any_of(categories.begin(), categories.end(),
-                       [&](std::string_view name) { return IsKeyword(wanted, name); });
+  return [category = CategoryNamed(absl::AsciiStrToLower(std::string(wanted)))](const Entry& entry) {
+    return (entry.traits.categories & category) != 0;
   };
-}
-
-void AppendNames(std::span<const Entry> entries, const EntryFilter& filter, std::vector<std::string_view>& names) {
-  for (const Entry& entry : entries) {
-    if (filter(entry)) names.push_back(entry.command->name);
-    AppendNames(entry.subcommands, filter, names);
-  }
 }
 
 // COMMAND LIST [FILTERBY <MODULE name | ACLCAT category | PATTERN pattern>]
 Status CommandList(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   SCORIA_ASSIGN(const EntryFilter filter, ReadFilter(args));
-  std::vector<std::string_view> names;
-  AppendNames(context.server.commands.entries(), filter, names);
-  WriteWords(names, reply);
+  WriteCommandNames(context.server.commands, filter, reply);
   return Status::Ok();
 }
 
-// COMMAND GETKEYS command [arg ...]
+// COMMAND GETKEYS | GETKEYSANDFLAGS command [arg ...]
+template <bool WithFlags>
 Status CommandGetKeys(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   const Args words = args.Rest();
   const Command* command = context.server.commands.Resolve(words);
   if (command == nullptr) return Status::Invalid("Invalid command specified");
-  if (command->keys.first == 0 && !command->keys.is_movable())
-    return Status::Invalid("The command has no key arguments");
+  const KeySpec& spec = command->keys;
+  if (spec.first == 0 && !spec.is_movable()) return Status::Invalid("The command has no key arguments");
   if (!AcceptsWordCount(*command, words.size()))
     return Status::Invalid("Invalid number of arguments specified for command");
+  const CommandTraits& traits = context.server.commands.FindByName(command->name)->traits;
   std::vector<std::string_view> keys;
   AppendKeys(*command, words, keys);
-  if (keys.empty()) return Status::Invalid("Invalid arguments specified for command");
-  WriteWords(keys, reply);
+  // A destination alone means that the count of sources is bad.
+  const size_t least = traits.runs_script ? 0 : spec.first != 0 && spec.count_at != 0 ? 2 : 1;
+  if (keys.size() < least) return Status::Invalid("Invalid arguments specified for command");
+  reply.Array(keys.size());
+  for (size_t index = 0; index < keys.size(); ++index) {
+    if (WithFlags) reply.Array(2);
+    reply.Bulk(keys[index]);
+    if (WithFlags) WriteKeyUse(KeyUseOf(*command, traits, words, index), reply);
+  }
   return Status::Ok();
 }
 
@@ -134,7 +124,8 @@ constexpr Command kCommands[] = {
      .flags = kFlags,
      .control = CommandInfo,
      .summary = "Gives the arity, flags and key positions of the commands named, or of all.",
-     .cost = kPerCommand},
+     .cost = kPerCommand,
+     .difference = "It gives no tips, and no notes on keys."},
     {.name = "command|docs",
      .arity = -2,
      .flags = kFlags,
@@ -151,8 +142,14 @@ constexpr Command kCommands[] = {
     {.name = "command|getkeys",
      .arity = -3,
      .flags = kFlags,
-     .control = CommandGetKeys,
+     .control = CommandGetKeys<false>,
      .summary = "Picks the keys out of the command that follows, without running it.",
+     .cost = "O(n) for n arguments"},
+    {.name = "command|getkeysandflags",
+     .arity = -3,
+     .flags = kFlags,
+     .control = CommandGetKeys<true>,
+     .summary = "Picks the keys out of the command that follows, and says what it would do to each.",
      .cost = "O(n) for n arguments"},
     HelpCommand("command|help"),
 };

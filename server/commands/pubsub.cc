@@ -2,6 +2,7 @@
 
 #include "server/command/arg_cursor.h"
 #include "server/command/command_table.h"
+#include "server/command/permissions.h"
 #include "server/commands/control_commands.h"
 #include "server/config/glob.h"
 #include "server/dispatch/call.h"
@@ -34,6 +35,8 @@ Status Subscribe(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
     session.subscriptions.Add(Kind, name);
     Confirm("subscribe", Kind, name, session, reply);
   }
+  // Its user may have lost one of them since the request was checked.
+  RefreshLogin(session);
   return Status::Ok();
 }
 

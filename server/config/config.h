@@ -18,6 +18,8 @@ size_t DefaultMaxMemory();
 // One for each core that the process may use, up to 16.
 int DefaultIoThreads();
 
+enum class ClientCertificates { kIgnored, kRequired, kOptional };
+
 // The server's settings, each with its default. A 0 that asks for a default has been resolved.
 struct Config {
   int port = 6379;  // 0 for no TCP.
@@ -33,6 +35,23 @@ struct Config {
 
   std::string requirepass;  // Empty for none.
   bool protected_mode = true;
+  std::vector<std::vector<std::string>> users;  // The words of each `user` line: a name, then rules.
+  std::string aclfile;
+  int acllog_max_len = 128;
+  bool acl_all_channels = false;
+
+  int tls_port = 0;  // 0 for no TLS.
+  std::string tls_cert_file;
+  std::string tls_key_file;
+  std::string tls_key_file_pass;
+  std::string tls_ca_cert_file;
+  std::string tls_ca_cert_dir;
+  ClientCertificates tls_auth_clients = ClientCertificates::kRequired;
+  // For these three, empty leaves it to OpenSSL.
+  std::string tls_protocols;
+  std::string tls_ciphers;
+  std::string tls_ciphersuites;
+  int tls_handshake_timeout_seconds = 10;
 
   std::string dir = "./data";
   int databases = 16;

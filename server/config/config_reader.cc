@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "engine/base/file.h"
+#include "server/config/setting_values.h"
 #include "server/config/settings.h"
 #include "server/resp/split_words.h"
 
@@ -34,7 +35,14 @@ Status UnknownSetting(std::string_view name, bool has_value) {
   return Status::Invalid("expected the name of a setting, a space and a value");
 }
 
+// It may be repeated, and CONFIG does not show it.
+bool IsUser(std::string_view name) { return EqualsIgnoringCase(name, "user"); }
+
 Status Apply(std::string_view name, std::span<const std::string> values, Config& config) {
+  if (IsUser(name)) {
+    config.users.emplace_back(values.begin(), values.end());
+    return Status::Ok();
+  }
   const Setting* setting = FindSetting(name);
   if (setting == nullptr) return UnknownSetting(name, !values.empty());
   if (values.empty()) return Status::Invalid(fmt::format("{} needs a value", setting->name));
@@ -50,8 +58,8 @@ Status ApplyLine(absl::string_view line, Config& config) {
   if (line.empty() || line.front() == '#') return Status::Ok();
   const std::optional<std::vector<std::string>> words = SplitWords({line.data(), line.size()});
   if (!words) return Status::Invalid("unbalanced quotes");
-  // The first value may well start with a #: it could be a password.
-  for (size_t i = 2; i < words->size(); ++i) {
+  // The first value may well start with a #: it could be a password. So do a user's hashes.
+  for (size_t i = 2; i < words->size() && !IsUser(words->front()); ++i) {
     if ((*words)[i].starts_with('#')) return Status::Invalid("a comment needs a line of its own");
   }
   return Apply(words->front(), std::span(*words).subspan(1), config);

@@ -24,6 +24,12 @@ constexpr std::string_view kLogLevelNames[] = {"debug", "verbose", "notice", "wa
 constexpr LogLevel kLogLevels[] = {LogLevel::kDebug, LogLevel::kVerbose, LogLevel::kNotice, LogLevel::kWarning,
                                    LogLevel::kNothing};
 
+constexpr std::string_view kChannelDefaultNames[] = {"allchannels", "resetchannels"};
+constexpr bool kChannelDefaults[] = {true, false};
+constexpr std::string_view kClientCertificateNames[] = {"no", "yes", "optional"};
+constexpr ClientCertificates kClientCertificates[] = {ClientCertificates::kIgnored, ClientCertificates::kRequired,
+                                                      ClientCertificates::kOptional};
+
 template <auto Field>
 std::string Show(const Config& config) {
   return fmt::to_string(config.*Field);
@@ -75,8 +81,20 @@ Status SetIoThreads(std::string_view value, Config& config) {
   return Status::Ok();
 }
 
-Status SetPassword(std::string_view value, Config& config) {
-  config.requirepass = value;
+template <auto Field>
+Status SetText(std::string_view value, Config& config) {
+  config.*Field = value;
+  return Status::Ok();
+}
+
+Status SetTlsProtocols(std::string_view value, Config& config) {
+  constexpr std::string_view kProtocols[] = {"TLSv1.2", "TLSv1.3"};
+  std::vector<std::string> names = absl::StrSplit(std::string(value), ' ', absl::SkipEmpty());
+  for (std::string& name : names) {
+    SCORIA_ASSIGN(const size_t index, ParseChoice(name, kProtocols));
+    name = kProtocols[index];
+  }
+  config.tls_protocols = fmt::to_string(fmt::join(names, " "));
   return Status::Ok();
 }
 
@@ -176,7 +194,7 @@ constexpr Setting kSettings[] = {
      .format = Show<&Config::io_threads>,
      .summary = "event loops, or 0 for one a core, up to 16"},
     {.name = "requirepass",
-     .parse = SetPassword,
+     .parse = SetText<&Config::requirepass>,
      .format = Show<&Config::requirepass>,
      .is_mutable = true,
      .summary = "password that clients must give"},
@@ -185,6 +203,75 @@ constexpr Setting kSettings[] = {
      .format = ShowProtectedMode,
      .is_mutable = true,
      .summary = "refuse other machines while there is no password"},
+    {.name = "aclfile",
+     .parse = SetPath<&Config::aclfile>,
+     .format = Show<&Config::aclfile>,
+     .summary = "file that defines users, in place of user lines"},
+    {.name = "acllog-max-len",
+     .parse = SetInteger<&Config::acllog_max_len, 0, 10'000>,
+     .format = Show<&Config::acllog_max_len>,
+     .is_mutable = true,
+     .summary = "entries that ACL LOG keeps"},
+    {.name = "acl-pubsub-default",
+     .parse = SetChoice<&Config::acl_all_channels, kChannelDefaultNames, kChannelDefaults>,
+     .format = ShowChoice<&Config::acl_all_channels, kChannelDefaultNames, kChannelDefaults>,
+     .is_mutable = true,
+     .summary = "what new users start with: allchannels or resetchannels"},
+    {.name = "tls-port",
+     .parse = SetInteger<&Config::tls_port, 0, 65535>,
+     .format = Show<&Config::tls_port>,
+     .summary = "TCP port for TLS, or 0 for none"},
+    {.name = "tls-cert-file",
+     .parse = SetPath<&Config::tls_cert_file>,
+     .format = Show<&Config::tls_cert_file>,
+     .is_mutable = true,
+     .summary = "the server's certificate and its chain, as PEM"},
+    {.name = "tls-key-file",
+     .parse = SetPath<&Config::tls_key_file>,
+     .format = Show<&Config::tls_key_file>,
+     .is_mutable = true,
+     .summary = "that certificate's key, as PEM"},
+    {.name = "tls-key-file-pass",
+     .parse = SetText<&Config::tls_key_file_pass>,
+     .format = Show<&Config::tls_key_file_pass>,
+     .is_mutable = true,
+     .summary = "password of that key"},
+    {.name = "tls-ca-cert-file",
+     .parse = SetPath<&Config::tls_ca_cert_file>,
+     .format = Show<&Config::tls_ca_cert_file>,
+     .is_mutable = true,
+     .summary = "authorities that sign the certificates of clients, as PEM"},
+    {.name = "tls-ca-cert-dir",
+     .parse = SetPath<&Config::tls_ca_cert_dir>,
+     .format = Show<&Config::tls_ca_cert_dir>,
+     .is_mutable = true,
+     .summary = "a directory of those, prepared by openssl rehash"},
+    {.name = "tls-auth-clients",
+     .parse = SetChoice<&Config::tls_auth_clients, kClientCertificateNames, kClientCertificates>,
+     .format = ShowChoice<&Config::tls_auth_clients, kClientCertificateNames, kClientCertificates>,
+     .is_mutable = true,
+     .summary = "whether clients need a certificate: yes, no or optional"},
+    {.name = "tls-protocols",
+     .parse = SetTlsProtocols,
+     .format = Show<&Config::tls_protocols>,
+     .is_mutable = true,
+     .is_list = true,
+     .summary = "TLSv1.2 or TLSv1.3, to allow only one"},
+    {.name = "tls-ciphers",
+     .parse = SetText<&Config::tls_ciphers>,
+     .format = Show<&Config::tls_ciphers>,
+     .is_mutable = true,
+     .summary = "OpenSSL's list of ciphers for TLS 1.2"},
+    {.name = "tls-ciphersuites",
+     .parse = SetText<&Config::tls_ciphersuites>,
+     .format = Show<&Config::tls_ciphersuites>,
+     .is_mutable = true,
+     .summary = "the same for TLS 1.3"},
+    {.name = "tls-handshake-timeout",
+     .parse = SetInteger<&Config::tls_handshake_timeout_seconds, 1, kMaxInt>,
+     .format = Show<&Config::tls_handshake_timeout_seconds>,
+     .is_mutable = true,
+     .summary = "seconds that a client has for its handshake"},
     {.name = "dir", .parse = SetDir, .format = ShowDir, .summary = "data directory, created if missing"},
     {.name = "databases",
      .parse = SetInteger<&Config::databases, 1, kMaxDatabases>,

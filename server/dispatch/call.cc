@@ -4,6 +4,7 @@
 #include "server/command/arg_cursor.h"
 #include "server/command/command_table.h"
 #include "server/command/error_text.h"
+#include "server/command/permissions.h"
 
 namespace scoria {
 namespace {
@@ -64,6 +65,7 @@ Result<Answer> Call::Attempt(const Command& command, Args words, Session& sessio
   newly_blocked_.reset();
   deferred_.clear();
   if (status.is_retry()) {
+    denials_.reset();
     reply.Discard();
     return status;
   }
@@ -79,7 +81,14 @@ Status Call::RunHandler(const Command& command, Args words, ReplyWriter& reply) 
   return reply.status().ok() || status.is_retry() ? status : reply.status();
 }
 
+Status Call::CheckNested(const Command& command, Args words) {
+  if (!session_->login.is_restricted()) [[likely]]
+    return Status::Ok();
+  return CheckNestedPermission(command, words, *session_, /*is_in_script=*/is_nested() || !session_->multi, denials_);
+}
+
 Status Call::Run(const Command& command, Args words, ReplyWriter& reply) {
+  SCORIA_TRY(CheckNested(command, words));
   txn_.MarkCompound();
   const uint64_t mark = reply.Mark();
   ++depth_;
@@ -91,6 +100,7 @@ Status Call::Run(const Command& command, Args words, ReplyWriter& reply) {
 }
 
 Status Call::Defer(const Command& command, Args words, ReplyWriter& reply) {
+  SCORIA_TRY(CheckNested(command, words));
   if (deferred_.size() == kMaxDeferredCommands) {
     return {Error::kTooLarge, "a transaction may hold " + std::to_string(kMaxDeferredCommands) +
                                   " commands about the connection or the server at most"};
@@ -126,7 +136,10 @@ void Call::Conclude(const Command& command, const Answer& answer, ReplyWriter& r
   } else {
     session.blocked->waiter->EndTurns();
   }
+  if (denials_) LogDenials(*std::exchange(denials_, nullptr), session);
   if (!deferred_.empty()) RunDeferred(reply);
+  // It may have taken away its own user or channels.
+  if (!session.login.has_free_pass()) RefreshLogin(session);
   if ((command.flags & kEndsMulti) != 0 && session.multi) session.EndMulti();
 }
 

@@ -14,6 +14,8 @@
 
 namespace scoria {
 
+struct NestedDenials;
+
 // What became of a request.
 struct Answer {
   // The journal position that must be acknowledged before the reply is sent.
@@ -80,6 +82,7 @@ class Call {
   void Serve(Session& session);
   Status RunHandler(const Command& command, Args words, ReplyWriter& reply);
   void RunDeferred(ReplyWriter& reply);
+  Status CheckNested(const Command& command, Args words);
 
   ServerState& server_;
   Session* session_ = nullptr;
@@ -88,6 +91,7 @@ class Call {
   bool wants_to_block_ = false;
   std::unique_ptr<BlockedCommand> newly_blocked_;
   std::vector<Deferred> deferred_;
+  std::shared_ptr<NestedDenials> denials_;
 };
 
 // Replaces whatever has been replied.

@@ -4,15 +4,20 @@
 
 #include "server/command/command_table.h"
 #include "server/command/error_text.h"
+#include "server/command/permissions.h"
 
 namespace scoria {
 namespace {
 
-Status CheckAllowed(const Command& command, const Session& session) {
-  if ((command.flags & kNoAuth) == 0 && !session.authenticated && session.needs_password())
-    return {Error::kCoded, "NOAUTH Authentication required."};
-  if (session.multi && (command.flags & kNoMulti) != 0)
-    return Status::Invalid("Command not allowed inside a transaction");
+Status CheckAllowed(const Command& command, Args words, Session& session) {
+  const auto is_barred_by_multi = [&] { return session.multi && (command.flags & kNoMulti) != 0; };
+  if (!session.login.has_free_pass()) [[unlikely]] {
+    RefreshLogin(session);
+    if ((command.flags & kNoAuth) == 0 && session.login.needs_password())
+      return {Error::kCoded, "NOAUTH Authentication required."};
+    if (!is_barred_by_multi()) SCORIA_TRY(CheckPermission(command, words, session));
+  }
+  if (is_barred_by_multi()) return Status::Invalid("Command not allowed inside a transaction");
   if (!session.subscriptions.empty() && session.protocol() == 2 && (command.flags & kWhileSubscribed) == 0) {
     return Status::Invalid(fmt::format(
         "Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context",
@@ -59,7 +64,7 @@ Dispatched Dispatch(Args words, Session& session, Call& call, ReplyWriter& reply
   const Result<const Command*> found = session.server.commands.Find(words);
   if (!found.ok()) return {nullptr, Reject(found.status(), words, session, reply)};
   const Command& command = **found;
-  if (const Status allowed = CheckAllowed(command, session); !allowed.ok())
+  if (const Status allowed = CheckAllowed(command, words, session); !allowed.ok())
     return {nullptr, Reject(allowed, words, session, reply)};
   if (session.multi && (command.flags & kNotQueued) == 0) return {&command, Enqueue(command, words, session, reply)};
   if (command.control != nullptr) return {&command, RunControlCommand(command, words, session, reply)};

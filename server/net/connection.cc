@@ -3,8 +3,10 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "engine/base/log.h"
 #include "engine/runtime/engine.h"
 #include "server/net/event_loop.h"
+#include "server/net/tls.h"
 
 namespace scoria {
 namespace {
@@ -25,8 +27,11 @@ Connection::~Connection() {
   loop_.Remove(this);
 }
 
-void Connection::Start(EventLoop& loop, int socket, bool is_tcp) {
+void Connection::Start(EventLoop& loop, const Accepted& accepted) {
+  const auto [socket, is_tcp, tls, refusal] = accepted;
   auto* self = new Connection(loop);
+  if (tls != nullptr) self->tls_ = tls->NewStream();
+  self->refusal_ = refusal;
   loop.Add(self);
   self->last_active_ms_ = uv_now(loop.uv());
   is_tcp ? uv_tcp_init(loop.uv(), &self->socket_.tcp) : uv_pipe_init(loop.uv(), &self->socket_.pipe, 0);
@@ -55,9 +60,30 @@ void Connection::OnRead(ssize_t size, const char* bytes) {
     output_failed_ |= size != UV_EOF;
     return Settle();
   }
-  last_active_ms_ = uv_now(loop_.uv());
-  Bump(loop_.counters().net_input_bytes, size);
   const std::string_view arrived(bytes, size);
+  tls_ ? OnEncrypted(arrived) : OnInput(arrived);
+}
+
+void Connection::OnEncrypted(std::string_view arrived) {
+  const Result<std::string_view> plain = tls_->Decrypt(arrived);
+  if (!plain.ok()) {
+    Log(LogLevel::kVerbose,
+        "TLS failed for client " + std::to_string(session_.id()) + ": " + std::string(plain.status().message()));
+    return Close();
+  }
+  SendEncrypted({});
+  input_ended_ = tls_->has_ended();
+  if (tls_->is_established() && !refusal_.empty()) {
+    output_.bytes().append(std::exchange(refusal_, {}));
+    output_.Hold(0);
+    session_.close_after_reply = true;
+  }
+  plain->empty() || session_.close_after_reply ? Settle() : OnInput(*plain);
+}
+
+void Connection::OnInput(std::string_view arrived) {
+  last_active_ms_ = uv_now(loop_.uv());
+  Bump(loop_.counters().net_input_bytes, arrived.size());
   if (session_.close_after_reply) return;
   if (wait_ == Wait::kNothing && input_.size() == 0) {
     // The usual case: requests run straight from the loop's buffer.
@@ -156,21 +182,7 @@ void Connection::Send() {
   if (!ready.empty() && !output_failed_) {
     Bump(loop_.counters().net_output_bytes, ready.size());
     last_active_ms_ = uv_now(loop_.uv());
-    uv_buf_t buffer{const_cast<char*>(ready.data()), ready.size()};
-    const int sent = uv_try_write(stream(), &buffer, 1);
-    output_failed_ = sent < 0 && sent != UV_EAGAIN;
-    if (!output_failed_ && static_cast<size_t>(std::max(sent, 0)) < ready.size()) {
-      sending_ = ready.substr(std::max(sent, 0));
-      buffer = {sending_.data(), sending_.size()};
-      const auto on_written = [](uv_write_t* write, int status) {
-        Connection& self = ConnectionOf(write->handle);
-        std::string().swap(self.sending_);
-        self.output_failed_ |= status != 0;
-        if (!self.is_closing_) self.Settle();
-      };
-      output_failed_ = uv_write(&write_, stream(), &buffer, 1, on_written) != 0;
-      if (output_failed_) sending_.clear();
-    }
+    tls_ ? SendEncrypted(ready) : Write(ready);
   }
   output_.DropReleased();
   if (output_.size() == 0) {
@@ -178,6 +190,33 @@ void Connection::Send() {
   } else if (sending_.empty() && !std::exchange(awaits_journal_, true)) {
     loop_.AwaitJournal(this, output_.awaited_position());
   }
+}
+
+// With it goes whatever TLS itself has to say.
+void Connection::SendEncrypted(std::string_view plain) {
+  if (!plain.empty()) output_failed_ |= !tls_->Encrypt(plain);
+  if (!sending_.empty() || output_failed_) return;
+  if (const std::string bytes = tls_->TakeOutgoing(); !bytes.empty()) Write(bytes);
+}
+
+// Nothing else is being sent.
+void Connection::Write(std::string_view bytes) {
+  uv_buf_t buffer{const_cast<char*>(bytes.data()), bytes.size()};
+  const int sent = uv_try_write(stream(), &buffer, 1);
+  output_failed_ = sent < 0 && sent != UV_EAGAIN;
+  if (output_failed_ || static_cast<size_t>(std::max(sent, 0)) == bytes.size()) return;
+  sending_ = bytes.substr(std::max(sent, 0));
+  buffer = {sending_.data(), sending_.size()};
+  const auto on_written = [](uv_write_t* write, int status) {
+    Connection& self = ConnectionOf(write->handle);
+    std::string().swap(self.sending_);
+    self.output_failed_ |= status != 0;
+    if (self.is_closing_) return;
+    if (self.tls_) self.SendEncrypted({});
+    self.Settle();
+  };
+  output_failed_ = uv_write(&write_, stream(), &buffer, 1, on_written) != 0;
+  if (output_failed_) sending_.clear();
 }
 
 void Connection::ReadSpilledPiece() {
@@ -200,7 +239,10 @@ void Connection::UpdateReading() {
     return;
   }
   const auto lend_buffer = [](uv_handle_t* handle, size_t /*suggested*/, uv_buf_t* buffer) {
-    *buffer = static_cast<Connection*>(handle->data)->loop_.read_buffer();
+    const Connection& self = *static_cast<Connection*>(handle->data);
+    *buffer = self.loop_.read_buffer();
+    // Its plain text is then no longer than any other read.
+    if (self.tls_) buffer->len -= TlsStream::kRecordBytes;
   };
   const auto on_read = [](uv_stream_t* stream, ssize_t size, const uv_buf_t* buffer) {
     ConnectionOf(stream).OnRead(size, buffer->base);
@@ -213,6 +255,9 @@ void Connection::CloseIfIdle() {
   const uint64_t idle_ms = uv_now(loop_.uv()) - last_active_ms_;
   const uint64_t timeout_ms = uint64_t{1000} * loop_.config().timeout_seconds;
   if (timeout_ms != 0 && idle_ms > timeout_ms && session_.subscriptions.empty()) return Close();
+  // Only requests and replies count as activity, so a handshake that trickles in gains no time.
+  if (tls_ && !tls_->is_established() && idle_ms > uint64_t{1000} * loop_.config().tls_handshake_timeout_seconds)
+    return Close();
   if (wait_ == Wait::kNothing && input_.is_charged() && idle_ms > kStalledRequestMs && !session_.close_after_reply) {
     Refuse(Status::Invalid("a large request stopped arriving for 30 seconds"));
     output_.Hold(0);
@@ -222,6 +267,10 @@ void Connection::CloseIfIdle() {
 
 void Connection::Close() {
   if (std::exchange(is_closing_, true)) return;
+  if (tls_) {
+    tls_->SayGoodbye();
+    SendEncrypted({});
+  }
   uv_close(&socket_.handle, [](uv_handle_t* handle) {
     auto* self = static_cast<Connection*>(handle->data);
     self->is_closed_ = true;

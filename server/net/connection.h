@@ -16,12 +16,14 @@
 namespace scoria {
 
 class EventLoop;
+class TlsStream;
+struct Accepted;
 
 // One client: its requests run one at a time and in order, and it parks whenever one has to wait.
 // Threading: its event loop's thread. It deletes itself once it is closed and nothing is due to resume it.
 class Connection {
  public:
-  static void Start(EventLoop& loop, int socket, bool is_tcp);
+  static void Start(EventLoop& loop, const Accepted& accepted);
 
   // What it was parked for has happened.
   void Resume();
@@ -56,7 +58,6 @@ class Connection {
 
   uv_stream_t* stream() { return &socket_.stream; }
   bool is_resume_due() const { return wait_ >= Wait::kKey; }
-  bool needs_password() const;
   RequestLimits request_limits() const;
   bool is_output_full() const { return output_.size() + sending_.size() >= kOutputLimitBytes; }
   // Mail must neither split a reply nor overtake one whose keys it may speak of.
@@ -81,8 +82,12 @@ class Connection {
 
   // The socket: connection.cc.
   void OnRead(ssize_t size, const char* bytes);
+  void OnEncrypted(std::string_view arrived);
+  void OnInput(std::string_view arrived);
   void Settle();
   void Send();
+  void SendEncrypted(std::string_view plain);
+  void Write(std::string_view bytes);
   void ReadSpilledPiece();
   void UpdateReading();
   void DeleteIfDone();
@@ -94,6 +99,8 @@ class Connection {
     uv_tcp_t tcp;
     uv_pipe_t pipe;
   } socket_{};
+  std::unique_ptr<TlsStream> tls_;
+  std::string_view refusal_;  // Due after the handshake.
   Session session_;
   uint64_t last_active_ms_ = 0;
   Wait wait_ = Wait::kNothing;

@@ -16,9 +16,9 @@ constexpr int kAttemptsOnLoop = 4;
 
 }  // namespace
 
-bool Connection::needs_password() const { return !session_.authenticated && !loop_.config().requirepass.empty(); }
-
-RequestLimits Connection::request_limits() const { return {!needs_password(), loop_.max_request_bytes()}; }
+RequestLimits Connection::request_limits() const {
+  return {!session_.login.needs_password(), loop_.max_request_bytes()};
+}
 
 void Connection::RunBuffered() {
   input_.Consume(RunRequests(input_.view()));
@@ -195,7 +195,7 @@ bool Connection::Answered(const Answer& answer) {
     return false;
   }
   if (timeout_at_ms_ != 0) CallOffTimeout();
-  unheld_position_ = std::max(unheld_position_, answer.position);
+  unheld_position_ = std::max({unheld_position_, answer.position, session_.login.position()});
   Bump(loop_.counters().commands, 1);
   if (answer.is_error) Bump(loop_.counters().error_replies, 1);
   return true;

@@ -59,10 +59,10 @@ EventLoop::~EventLoop() {
   uv_loop_close(&uv_);
 }
 
-void EventLoop::Adopt(int socket, bool is_tcp) {
-  Post([this, socket, is_tcp] {
+void EventLoop::Adopt(const Accepted& accepted) {
+  Post([this, accepted] {
     RefreshConfig();
-    Connection::Start(*this, socket, is_tcp);
+    Connection::Start(*this, accepted);
   });
 }
 
@@ -190,7 +190,7 @@ void EventLoop::Remove(Connection* connection) {
 
 void EventLoop::EverySecond() {
   RefreshConfig();
-  if (config_->timeout_seconds == 0 && server_.input_memory.bytes == 0) return;
+  if (config_->timeout_seconds == 0 && config_->tls_port == 0 && server_.input_memory.bytes == 0) return;
   ForEachConnection([](Connection& connection) { connection.CloseIfIdle(); });
 }
 

@@ -15,6 +15,7 @@
 
 #include "engine/runtime/acknowledgements.h"
 #include "server/dispatch/call.h"
+#include "server/net/accepted.h"
 
 namespace scoria {
 
@@ -34,7 +35,7 @@ class EventLoop {
   ~EventLoop();
 
   // Any thread may call these five.
-  void Adopt(int socket, bool is_tcp);
+  void Adopt(const Accepted& accepted);
   // Lets connections send their last replies, briefly, then closes them.
   void Stop();
   void ResumeSoon(Connection* connection);

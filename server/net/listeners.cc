@@ -7,6 +7,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "engine/base/log.h"
 #include "server/config/live_config.h"
 
@@ -28,8 +30,8 @@ bool IsLoopback(const uv_tcp_t& client) {
 
 }  // namespace
 
-Listeners::Listeners(uv_loop_t* loop, ServerState& server, Handoff handoff)
-    : loop_(loop), server_(server), handoff_(std::move(handoff)) {
+Listeners::Listeners(uv_loop_t* loop, ServerState& server, const TlsContext& tls, Handoff handoff)
+    : loop_(loop), server_(server), tls_(tls), handoff_(std::move(handoff)) {
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
   // The rest is kept for the store, which has every table file open.
@@ -41,18 +43,11 @@ Status Listeners::Listen(const Config& config) {
     Log(LogLevel::kWarning,
         fmt::format("The limit on open files allows {} clients, fewer than maxclients", file_limit_));
   }
-  int listening = 0;
-  for (const std::string& entry : config.port == 0 ? std::vector<std::string>() : config.bind) {
-    const bool is_optional = entry.starts_with('-');
-    const std::string address = entry.substr(is_optional ? 1 : 0);
-    const int error = ListenOnTcp(address, config);
-    if (error == 0) {
-      ++listening;
-      Log(LogLevel::kNotice, fmt::format("Listening on {} port {}", address, config.port));
-    } else if (!is_optional || error == UV_EADDRINUSE || error == UV_EACCES) {
-      return {Error::kIo, fmt::format("cannot listen on {} port {}: {}", address, config.port, uv_strerror(error))};
-    }
-  }
+  if (config.tls_port != 0 && config.tls_port == config.port)
+    return Status::Invalid("'tls-port' must differ from 'port'; set 'port 0' to serve only TLS");
+  SCORIA_ASSIGN(const int plain_count, ListenOnPort(config.port, config));
+  SCORIA_ASSIGN(const int tls_count, ListenOnPort(config.tls_port, config));
+  int listening = plain_count + tls_count;
   if (!config.unixsocket.empty()) {
     if (const int error = ListenOnUnixSocket(config); error != 0) {
       return {Error::kIo, fmt::format("cannot listen on {}: {}", config.unixsocket, uv_strerror(error))};
@@ -64,13 +59,32 @@ Status Listeners::Listen(const Config& config) {
                        : Status::Invalid("there is nowhere to listen: set 'port' and 'bind', or 'unixsocket'");
 }
 
-int Listeners::ListenOnTcp(const std::string& address, const Config& config) {
+// Returns on how many addresses.
+Result<int> Listeners::ListenOnPort(int port, const Config& config) {
+  int listening = 0;
+  for (const std::string& entry : port == 0 ? std::vector<std::string>() : config.bind) {
+    const bool is_optional = entry.starts_with('-');
+    const std::string address = entry.substr(is_optional ? 1 : 0);
+    const bool is_tls = port == config.tls_port;
+    const int error = ListenOnTcp(address, port, config);
+    if (error == 0) {
+      ++listening;
+      if (is_tls) tls_listeners_.push_back(&sockets_.back().stream);
+      Log(LogLevel::kNotice, fmt::format("Listening on {} port {}{}", address, port, is_tls ? ", with TLS" : ""));
+    } else if (!is_optional || error == UV_EADDRINUSE || error == UV_EACCES) {
+      return Status(Error::kIo, fmt::format("cannot listen on {} port {}: {}", address, port, uv_strerror(error)));
+    }
+  }
+  return listening;
+}
+
+int Listeners::ListenOnTcp(const std::string& address, int port, const Config& config) {
   const std::string host = address == "*" ? "0.0.0.0" : address == "::*" ? "::" : address;
   const addrinfo hints{.ai_flags = AI_PASSIVE,
                        .ai_family = host.find(':') == std::string::npos ? AF_INET : AF_INET6,
                        .ai_socktype = SOCK_STREAM};
   uv_getaddrinfo_t lookup;
-  int error = uv_getaddrinfo(loop_, &lookup, nullptr, host.c_str(), std::to_string(config.port).c_str(), &hints);
+  int error = uv_getaddrinfo(loop_, &lookup, nullptr, host.c_str(), std::to_string(port).c_str(), &hints);
   if (error != 0) return error;
   Socket& socket = sockets_.emplace_back();
   uv_tcp_init(loop_, &socket.tcp);
@@ -105,15 +119,18 @@ void Listeners::Accept(uv_stream_t* listener) {
   is_tcp ? uv_tcp_init(loop_, &client->tcp) : uv_pipe_init(loop_, &client->pipe, 0);
   uv_os_fd_t accepted = -1;
   if (uv_accept(listener, &client->stream) == 0 && uv_fileno(&client->handle, &accepted) == 0) {
-    if (const std::string_view refusal = RefusalFor(*client); !refusal.empty()) {
-      ++server_.rejected_connections;
+    const bool is_tls = std::count(tls_listeners_.begin(), tls_listeners_.end(), listener) > 0;
+    const std::string_view refusal = RefusalFor(*client);
+    if (!refusal.empty()) ++server_.rejected_connections;
+    // Under TLS a refusal needs a handshake, for which a full server has no room.
+    if (refusal == kTooManyClients || (!refusal.empty() && !is_tls)) {
       const uv_buf_t reply{const_cast<char*>(refusal.data()), refusal.size()};
-      uv_try_write(&client->stream, &reply, 1);
+      if (!is_tls) uv_try_write(&client->stream, &reply, 1);
     } else if (const int socket = ::fcntl(accepted, F_DUPFD_CLOEXEC, 0); socket >= 0) {
       // A libuv handle cannot move between loops, so the other loop gets a descriptor of its own.
       ++server_.connected_clients;
       ++server_.total_connections;
-      handoff_(socket, is_tcp);
+      handoff_({socket, is_tcp, is_tls ? &tls_ : nullptr, refusal});
     }
   }
   uv_close(&client->handle, [](uv_handle_t* handle) { delete reinterpret_cast<Socket*>(handle); });
@@ -123,7 +140,7 @@ std::string_view Listeners::RefusalFor(const Socket& client) const {
   const std::shared_ptr<const Config> config = server_.config.Get();
   if (server_.connected_clients >= std::min(config->maxclients, file_limit_)) return kTooManyClients;
   const bool is_local = client.handle.type != UV_TCP || IsLoopback(client.tcp);
-  return config->protected_mode && config->requirepass.empty() && !is_local ? kProtectedMode : "";
+  return config->protected_mode && server_.users.default_needs_no_password() && !is_local ? kProtectedMode : "";
 }
 
 void Listeners::Close() {

@@ -5,9 +5,11 @@
 #include <deque>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "engine/base/status.h"
 #include "server/command/server_state.h"
+#include "server/net/accepted.h"
 
 namespace scoria {
 
@@ -15,9 +17,9 @@ namespace scoria {
 // Threading: the thread of `loop`.
 class Listeners {
  public:
-  using Handoff = std::function<void(int socket, bool is_tcp)>;
+  using Handoff = std::function<void(const Accepted&)>;
 
-  Listeners(uv_loop_t* loop, ServerState& server, Handoff handoff);
+  Listeners(uv_loop_t* loop, ServerState& server, const TlsContext& tls, Handoff handoff);
 
   Status Listen(const Config& config);
   // The object must live until the loop has run once more.
@@ -31,7 +33,8 @@ class Listeners {
     uv_pipe_t pipe;
   };
 
-  int ListenOnTcp(const std::string& address, const Config& config);
+  Result<int> ListenOnPort(int port, const Config& config);
+  int ListenOnTcp(const std::string& address, int port, const Config& config);
   int ListenOnUnixSocket(const Config& config);
   int StartListening(Socket& socket, const Config& config);
   void Accept(uv_stream_t* listener);
@@ -39,9 +42,11 @@ class Listeners {
 
   uv_loop_t* const loop_;
   ServerState& server_;
+  const TlsContext& tls_;
   const Handoff handoff_;
   int64_t file_limit_ = 0;
   std::deque<Socket> sockets_;
+  std::vector<const uv_stream_t*> tls_listeners_;
 };
 
 }  // namespace scoria

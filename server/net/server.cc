@@ -7,11 +7,13 @@
 
 #include "engine/base/log.h"
 #include "engine/runtime/engine.h"
+#include "server/command/permissions.h"
 #include "server/commands/all_commands.h"
 #include "server/config/live_config.h"
 #include "server/net/allocator.h"
 #include "server/net/event_loop.h"
 #include "server/net/listeners.h"
+#include "server/net/tls.h"
 
 namespace scoria {
 namespace {
@@ -59,14 +61,18 @@ class MainLoop {
 
 Status Serve(MainLoop& main_loop, LiveConfig& live_config, Engine& engine, const std::atomic<bool>& has_failed) {
   const std::shared_ptr<const Config> config = live_config.Get();
+  TlsContext tls;
+  SCORIA_TRY(tls.Load(*config));
   ServerState server{live_config, engine, AllCommands(), [&] { main_loop.RequestStop(); }};
+  server.reload_tls = [&tls](const Config& settings) { return tls.Load(settings); };
+  SCORIA_TRY(LoadUsers(server));
   std::vector<std::unique_ptr<EventLoop>> loops;
   loops.reserve(server.loop_count);
   for (int index = 0; index < server.loop_count; ++index) loops.push_back(std::make_unique<EventLoop>(server, index));
 
   size_t accepted = 0;
-  Listeners listeners(main_loop.uv(), server,
-                      [&](int socket, bool is_tcp) { loops[accepted++ % loops.size()]->Adopt(socket, is_tcp); });
+  Listeners listeners(main_loop.uv(), server, tls,
+                      [&](const Accepted& client) { loops[accepted++ % loops.size()]->Adopt(client); });
   Status status = listeners.Listen(*config);
   if (status.ok()) {
     Log(LogLevel::kNotice, "Ready to accept connections");

@@ -22,18 +22,24 @@ class ServerTestCase(unittest.TestCase):
     def setUp(self):
         self.directory = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory(prefix="scoria-test-")))
         (self.directory / "data").mkdir()
-        # Bound but not listening: the port stays ours across restarts, and the server can still take it.
+        self.port = self.reserve_port()
+        self.addCleanup(self._stop, signal.SIGTERM, 0)
+        self._start()
+
+    def reserve_port(self):
+        # Bound but not listening: the port stays ours across restarts, and a server can still take it.
         reservation = self.enterContext(socket.socket())
         reservation.bind((HOST, 0))
         reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        self.port = reservation.getsockname()[1]
-        self.addCleanup(self._stop, signal.SIGTERM, 0)
-        self._start()
+        return reservation.getsockname()[1]
 
     def connect(self, **options):
         client = redis.Redis(HOST, self.port, password=PASSWORD, socket_timeout=TIMEOUT_S, **options)
         self.addCleanup(client.connection_pool.disconnect)
         return client
+
+    def more_settings(self):
+        return {}
 
     def crash_and_restart(self):
         self._stop(signal.SIGKILL, -signal.SIGKILL)
@@ -48,6 +54,7 @@ class ServerTestCase(unittest.TestCase):
     def _start(self):
         program = os.environ["SCORIA_SERVER"]
         settings = {"bind": HOST, "port": self.port, "dir": self.directory / "data", "requirepass": PASSWORD}
+        settings.update(self.more_settings())
         if program.endswith("redis-server"):
             settings["appendonly"] = "yes"
         arguments = [word for name, value in settings.items() for word in (f"--{name}", str(value))]

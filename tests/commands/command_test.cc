@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "engine/runtime/engine.h"
+#include "server/command/permissions.h"
 #include "server/commands/all_commands.h"
 #include "server/config/live_config.h"
 #include "server/dispatch/dispatch.h"
@@ -76,6 +77,7 @@ struct CommandTest::World {
     Check(opened.status());
     engine = std::move(*opened);
     server = std::make_unique<ServerState>(config, *engine, AllCommands(), [] {});
+    Check(LoadUsers(*server));
     Connect();
     session->client->set_protocol(protocol);
     session->database = database;
