@@ -7,5 +7,6 @@ scoria_library(scoria_txn txn PUBLIC scoria_cache scoria_journal absl::flat_hash
 scoria_library(scoria_structures structures PUBLIC scoria_txn PRIVATE scoria_encoding_structures)
 scoria_library(scoria_types types PUBLIC scoria_structures scoria_encoding_values fmt::fmt absl::strings
   PRIVATE FastFloat::fast_float)
+scoria_library(scoria_rdb rdb PUBLIC scoria_types scoria_encoding_rdb)
 scoria_library(scoria_upkeep upkeep PUBLIC scoria_txn)
 scoria_library(scoria_engine runtime PUBLIC scoria_upkeep PRIVATE scoria_types)

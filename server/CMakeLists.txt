@@ -4,7 +4,7 @@ scoria_library(scoria_clients clients PUBLIC scoria_config PRIVATE absl::flat_ha
 scoria_library(scoria_acl acl PUBLIC scoria_clients OpenSSL::Crypto)
 scoria_library(scoria_command command PUBLIC scoria_acl scoria_engine)
 scoria_library(scoria_dispatch dispatch PUBLIC scoria_command)
-scoria_library(scoria_commands commands PUBLIC scoria_dispatch)
+scoria_library(scoria_commands commands PUBLIC scoria_dispatch scoria_rdb)
 scoria_library(scoria_net net PUBLIC scoria_commands PRIVATE PkgConfig::libuv OpenSSL::SSL)
 
 add_executable(scoria-server main.cc)

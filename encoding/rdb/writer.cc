@@ -23,9 +23,13 @@ constexpr size_t kMaxCompressedBytes = 1 << 20;
 void Deflater::Add(std::string_view piece) {
   const size_t start = compressed_.size();
   const size_t room = piece.size() + piece.size() / 16 + 16;  // LZF adds a byte in 32 at worst.
+  plain_size_ += piece.size();
+  if (piece.size() == 1) {  // liblzf would read two bytes of it.
+    compressed_.append({'\0', piece.front()});
+    return;
+  }
   compressed_.resize(start + room);
   compressed_.resize(start + lzf_compress(piece.data(), piece.size(), compressed_.data() + start, room));
-  plain_size_ += piece.size();
 }
 
 void Writer::LittleEndian(uint64_t value, size_t size) { Raw({reinterpret_cast<const char*>(&value), size}); }

@@ -25,6 +25,14 @@ std::string TakeName(std::string_view& in) {
   }
 }
 
+std::string StartEntry(StreamId id, uint64_t string_count, size_t strings_bytes) {
+  std::string out;
+  out.reserve(kMaxIdBytes + kMaxVarintBytes + strings_bytes);
+  PutId(out, id);
+  PutVarint(out, string_count);
+  return out;
+}
+
 }  // namespace
 
 SmallBytes StreamPrefix(uint64_t group) {
@@ -82,13 +90,16 @@ StreamState DecodeStreamState(std::string_view bytes) {
 }
 
 std::string EncodeStreamEntry(StreamId id, std::span<const std::string_view> strings) {
-  size_t size = kMaxIdBytes + kMaxVarintBytes;
+  size_t size = 0;
   for (const std::string_view text : strings) size += VarintSize(text.size()) + text.size();
-  std::string out;
-  out.reserve(size);
-  PutId(out, id);
-  PutVarint(out, strings.size());
+  std::string out = StartEntry(id, strings.size(), size);
   for (const std::string_view text : strings) PutSized(out, text);
+  return out;
+}
+
+std::string EncodeStreamEntry(const StreamEntry& entry) {
+  std::string out = StartEntry(entry.id, entry.string_count, entry.strings.size());
+  out.append(entry.strings);
   return out;
 }
 

@@ -65,6 +65,7 @@ struct StreamEntry {
 };
 
 std::string EncodeStreamEntry(StreamId id, std::span<const std::string_view> strings);
+std::string EncodeStreamEntry(const StreamEntry& entry);
 StreamEntry DecodeStreamEntry(std::string_view record);
 
 // A group: | name | varint number | last delivered ID | signed entries read |

@@ -35,6 +35,9 @@ class Filter {
     return filter;
   }
 
+  // After the constructor, unless the key is missing.
+  Status ReadShape();
+
   bool exists() const { return key_.exists(); }
   // All zeros for a missing key.
   const Shape& shape() const { return shape_; }
@@ -57,8 +60,6 @@ class Filter {
   Bytes table_;
 
  private:
-  Status ReadShape();
-
   Key& key_;
   Bytes stored_shape_;
 };

@@ -14,11 +14,19 @@ constexpr uint64_t kMaxStepBytes = 4096;
 
 encoding::SmallBytes KeyOf(StreamId id) { return encoding::StreamIdKey({}, id); }
 
+uint64_t TrimStepFor(size_t entry_bytes) {
+  return std::clamp<uint64_t>(kMaxStepBytes / std::max<size_t>(entry_bytes, 1), 1, kMaxStepEntries);
+}
+
 }  // namespace
 
 Result<Stream> Stream::Open(Transaction& txn, std::string_view name) {
   SCORIA_ASSIGN(Key* const key, txn.Open(name, ValueType::kStream));
-  Stream stream(*key);
+  return Open(*key);
+}
+
+Result<Stream> Stream::Open(Key& key) {
+  Stream stream(key);
   SCORIA_ASSIGN(stream.state_, stream.records_.ReadState());
   return stream;
 }
@@ -71,7 +79,7 @@ Result<StreamId> Stream::Add(WantedId wanted, std::span<const std::string_view> 
   state_.last_id = id;
   ++state_.entries_added;
   records_.key().WakeWaiters();
-  state_.trim_step = std::clamp<uint64_t>(kMaxStepBytes / std::max<size_t>(bytes, 1), 1, kMaxStepEntries);
+  state_.trim_step = TrimStepFor(bytes);
   SCORIA_TRY(records_.WriteState(state_));
   return id;
 }
@@ -115,6 +123,18 @@ Status Stream::SetLastId(StreamId id, std::optional<int64_t> entries_added, Stre
   state_.last_id = id;
   if (entries_added) state_.entries_added = *entries_added;
   if (max_deleted_id != StreamId()) state_.max_deleted_id = max_deleted_id;
+  return records_.WriteState(state_);
+}
+
+Status Stream::LoadEntry(const encoding::StreamEntry& entry) {
+  state_.trim_step = TrimStepFor(entry.strings.size());
+  return records_.Append(kEntries, encoding::EncodeStreamEntry(entry));
+}
+
+Status Stream::LoadState(StreamId last_id, uint64_t entries_added, StreamId max_deleted_id) {
+  state_.last_id = last_id;
+  state_.entries_added = entries_added;
+  state_.max_deleted_id = max_deleted_id;
   return records_.WriteState(state_);
 }
 

@@ -36,6 +36,8 @@ class Stream {
   };
 
   static Result<Stream> Open(Transaction& txn, std::string_view name);
+  // `key` is a stream or missing.
+  static Result<Stream> Open(Key& key);
 
   bool exists() const { return records_.key().exists(); }
   int64_t size() const { return records_.Count(StreamRecords::kEntries); }
@@ -61,6 +63,10 @@ class Stream {
   Result<int64_t> Trim(const TrimRule& rule);
   // A `max_deleted_id` of 0-0 leaves that as it is. The stream exists.
   Status SetLastId(StreamId id, std::optional<int64_t> entries_added, StreamId max_deleted_id);
+
+  // For filling a stream that has just been created: entries in ascending order, then a state that agrees with them.
+  Status LoadEntry(const encoding::StreamEntry& entry);
+  Status LoadState(StreamId last_id, uint64_t entries_added, StreamId max_deleted_id);
 
  private:
   friend class StreamGroup;

@@ -127,8 +127,7 @@ Result<StreamGroup::Consumer> StreamGroup::Greet(std::string_view name) {
     return consumer;
   }
   consumer.name = name;
-  SCORIA_ASSIGN(consumer.number, stream_->NextNumber());
-  SCORIA_TRY(records().Insert(kConsumers, encoding::EncodeConsumer(record_.number, consumer)));
+  SCORIA_TRY(AddConsumer(consumer));
   return consumer;
 }
 
@@ -270,6 +269,31 @@ Status StreamGroup::DropLost(const Sweep& sweep, IdVisitor visit) {
   return Status::Ok();
 }
 
+Result<bool> StreamGroup::LoadPending(const Pending& pending) {
+  SCORIA_ASSIGN(const std::optional<Ranked> old, FindPending(pending.id));
+  if (!old) SCORIA_TRY(records().Insert(kPending, encoding::EncodePending(record_.number, pending, {})));
+  return !old;
+}
+
+Result<bool> StreamGroup::LoadNewConsumer(Consumer& consumer) {
+  SCORIA_ASSIGN(const std::optional<Consumer> old, FindConsumer(consumer.name));
+  if (!old) SCORIA_TRY(AddConsumer(consumer));
+  return !old;
+}
+
+// Numbers start at 1, so 0 is nobody.
+Result<bool> StreamGroup::LoadOwner(StreamId id, const Consumer& owner) {
+  SCORIA_ASSIGN(const std::optional<Ranked> old, FindPending(id));
+  if (!old || old->pending.owner != 0) return false;
+  SCORIA_TRY(Assign(old, owner, old->pending));
+  return true;
+}
+
+Result<int64_t> StreamGroup::EstimateEntriesRead(Stream& stream, StreamId last_id) {
+  SCORIA_ASSIGN(const StreamId first_id, stream.FirstId());
+  return History{stream.state(), stream.size(), first_id}.AddedUpTo(last_id);
+}
+
 Result<RankRange> StreamGroup::ConsumerRanks() {
   return records().Between(kConsumers, StreamPrefix(record_.number), StreamPrefix(record_.number + 1));
 }
@@ -280,6 +304,11 @@ Result<std::optional<int64_t>> StreamGroup::LoadConsumer(std::string_view name, 
                           consumer = encoding::DecodeConsumer(record);
                           return Status::Ok();
                         });
+}
+
+Status StreamGroup::AddConsumer(Consumer& consumer) {
+  SCORIA_ASSIGN(consumer.number, stream_->NextNumber());
+  return records().Insert(kConsumers, encoding::EncodeConsumer(record_.number, consumer));
 }
 
 Status StreamGroup::NoteActive(Consumer& consumer) {

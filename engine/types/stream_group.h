@@ -81,6 +81,14 @@ class StreamGroup {
                           Stream::Visitor visit);
   Status DropLost(const Sweep& sweep, IdVisitor visit);
 
+  // For filling a new group from a dump. Each returns false for what is there already. A pending entry has no owner
+  // until LoadOwner, which must follow for each, and which also returns false for an entry that is not pending.
+  Result<bool> LoadPending(const Pending& pending);
+  Result<bool> LoadNewConsumer(Consumer& consumer);  // It gives the consumer its number.
+  Result<bool> LoadOwner(StreamId id, const Consumer& owner);
+  // How many entries a group at `last_id` has read, if Redis could tell.
+  static Result<int64_t> EstimateEntriesRead(Stream& stream, StreamId last_id);
+
  private:
   struct Ranked {
     int64_t rank = 0;
@@ -93,6 +101,7 @@ class StreamGroup {
   StreamRecords& records() const { return stream_->records_; }
   Result<RankRange> ConsumerRanks();
   Result<std::optional<int64_t>> LoadConsumer(std::string_view name, Consumer& consumer);
+  Status AddConsumer(Consumer& consumer);
   Status NoteActive(Consumer& consumer);
 
   Result<RankRange> PendingRanks(const Consumer* owner, StreamIdRange ids = {});

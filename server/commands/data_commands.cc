@@ -9,6 +9,7 @@ std::vector<CommandGroup> DataCommandGroups() {
       {"list", ListCommands()},
       {"generic", KeyCommands()},
       {"generic", ExpireCommands()},
+      {"generic", DumpCommands()},
       {"server", DatabaseCommands()},
       {"hash", HashExpiryCommands()},
       {"set", SetCommands()},

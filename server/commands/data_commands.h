@@ -12,6 +12,7 @@ std::span<const Command> HashCommands();
 std::span<const Command> ListCommands();
 std::span<const Command> KeyCommands();
 std::span<const Command> ExpireCommands();
+std::span<const Command> DumpCommands();
 std::span<const Command> DatabaseCommands();
 std::span<const Command> HashExpiryCommands();
 std::span<const Command> SetCommands();

@@ -48,6 +48,7 @@ TEST_P(DifferentialTest, RepliesMatchRedis) {
       if (round % kRoundsPerKeyspaceComparison == 0) tester.CompareKeyspaces();
     }
     tester.CompareKeyspaces();
+    tester.ExchangeDumps();
   } catch (const std::exception& error) {
     FAIL() << error.what() << "\nTo repeat: SCORIA_SEED=" << seed << " SCORIA_COMMANDS=" << round * kCommandsPerRound
            << " differential_test --gtest_filter='*/" << variant.name << "'";

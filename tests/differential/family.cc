@@ -16,7 +16,7 @@ MakeCommand Form(const std::string& names, std::vector<MakeWord> arguments) {
 std::vector<Family> AllFamilies() {
   return {ConnectionFamily(), KeyFamily(),       ExpiryFamily(), StringFamily(), HashFamily(),   ListFamily(),
           SetFamily(),        SortedSetFamily(), GeoFamily(),    StreamFamily(), BitmapFamily(), HyperLogLogFamily(),
-          HashExpiryFamily(), SortFamily(),      LcsFamily(),    ObjectFamily()};
+          HashExpiryFamily(), SortFamily(),      LcsFamily(),    ObjectFamily(), DumpFamily()};
 }
 
 }  // namespace scoria::differential

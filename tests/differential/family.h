@@ -42,6 +42,7 @@ struct Family {
 Family ConnectionFamily();
 Family KeyFamily();
 Family ExpiryFamily();
+Family DumpFamily();
 Family StringFamily();
 Family HashFamily();
 Family ListFamily();

@@ -25,7 +25,10 @@ Settings WithDatabases(Settings settings) {
 
 // The listpack limits keep every hash that is ordered in Redis within Scoria's packed form, which is ordered too.
 Settings OracleSettings() {
-  return WithDatabases({{"appendonly", "no"}, {"hash-max-listpack-entries", "32"}, {"hash-max-listpack-value", "56"}});
+  return WithDatabases({{"appendonly", "no"},
+                        {"sanitize-dump-payload", "yes"},
+                        {"hash-max-listpack-entries", "32"},
+                        {"hash-max-listpack-value", "56"}});
 }
 
 bool IsNamed(const Command& command, const char* name) { return absl::EqualsIgnoreCase(command[0], name); }
@@ -118,6 +121,16 @@ void ServerPair::CompareWalks(const Command& prefix, const Command& options, siz
     Fail(prefix,
          absl::StrCat("walked with ", Printable(options), " and sorted, ", DescribeDifference(actual, expected)));
   }
+}
+
+void ServerPair::CopyAcross(const std::string& key, bool from_oracle) {
+  harness::Client& target = from_oracle ? subject_client_ : oracle_client_;
+  const Reply payload = (from_oracle ? oracle_client_ : subject_client_).Call({"DUMP", key});
+  const std::string deadline = std::to_string(std::max<int64_t>(target.Call({"PEXPIRETIME", key}).Number(), 0));
+  const Command restore = {"RESTORE", key, deadline, payload.text, "ABSTTL", "REPLACE"};
+  const Reply reply = target.Call(restore);
+  if (reply.IsError()) Fail(restore, absl::StrCat("on ", from_oracle ? "Scoria" : "Redis", " got ", reply.text));
+  Remember(restore, reply);
 }
 
 void ServerPair::Restart(bool kill) {

@@ -26,6 +26,8 @@ class ServerPair {
   // each run.
   void CompareWalks(const Command& prefix, const Command& options, size_t group_size,
                     std::string (*respell)(const std::string&) = nullptr);
+  // Replaces a key on one server with the other's DUMP of it.
+  void CopyAcross(const std::string& key, bool from_oracle);
   // Restarts the server under test. The oracle runs on.
   void Restart(bool kill);
 

@@ -54,6 +54,20 @@ void Tester::CompareKeyspaces() {
   servers_.Compare({{{"SELECT", selected}}});
 }
 
+void Tester::ExchangeDumps() {
+  for (int database = 0; database < kDatabases; ++database) {
+    servers_.Compare({{{"SELECT", std::to_string(database)}}});
+    for (const std::string& key : SortedKeys()) {
+      // A set of integers may come out sorted.
+      const bool is_set = servers_.Compare({{{"TYPE", key}}})[0].text == "set";
+      for (const bool from_oracle : {true, false}) {
+        servers_.CopyAcross(key, from_oracle);
+        is_set ? servers_.CompareWalks({"SSCAN", key}, {"COUNT", "500"}, 1) : CompareKey(key);
+      }
+    }
+  }
+}
+
 Step Tester::NextStep() {
   const Generator& generator = *lottery_[picker_.Between(0, std::ssize(lottery_) - 1)];
   Command command = generator.make(picker_);
@@ -98,10 +112,14 @@ void Tester::UseKeyThatJustExpired() {
   Send({step, Step{{"EXISTS", key}}});
 }
 
-void Tester::CompareDatabase() {
+std::vector<std::string> Tester::SortedKeys() {
   std::vector<std::string> keys = servers_.Compare({{{"DBSIZE"}}, {{"KEYS", "*"}, kAnyOrder}})[1].Texts();
   std::sort(keys.begin(), keys.end());  // The oracle's order differs from run to run.
+  return keys;
+}
 
+void Tester::CompareDatabase() {
+  const std::vector<std::string> keys = SortedKeys();
   const std::string count = std::to_string(1 + picker_.Magnitude(50));
   servers_.CompareWalks({"SCAN"}, {"COUNT", count}, 1);
   servers_.CompareWalks({"SCAN"}, {"MATCH", picker_.Pattern()}, 1);
@@ -109,12 +127,14 @@ void Tester::CompareDatabase() {
     if (!family.type.empty()) servers_.CompareWalks({"SCAN"}, {"TYPE", family.type, "COUNT", count}, 1);
   }
 
-  for (const std::string& key : keys) {
-    const std::string type = servers_.Compare({{{"TYPE", key}}, {{"PEXPIRETIME", key}, kDeadlineMs}})[0].text;
-    const auto family = std::find_if(families_.begin(), families_.end(), [&](auto& f) { return f.type == type; });
-    if (family == families_.end()) throw std::runtime_error("no family compares keys of type " + type);
-    family->compare_key(servers_, picker_, key);
-  }
+  for (const std::string& key : keys) CompareKey(key);
+}
+
+void Tester::CompareKey(const std::string& key) {
+  const std::string type = servers_.Compare({{{"TYPE", key}}, {{"PEXPIRETIME", key}, kDeadlineMs}})[0].text;
+  const auto family = std::find_if(families_.begin(), families_.end(), [&](auto& f) { return f.type == type; });
+  if (family == families_.end()) throw std::runtime_error("no family compares keys of type " + type);
+  family->compare_key(servers_, picker_, key);
 }
 
 }  // namespace scoria::differential

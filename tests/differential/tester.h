@@ -16,13 +16,17 @@ class Tester {
   void RunRound(int64_t commands);
   // Compares every key of every database: its type, deadline and contents.
   void CompareKeyspaces();
+  // Moves every key from Redis to Scoria by DUMP and RESTORE, and then back, and compares it after each move.
+  void ExchangeDumps();
 
  private:
   Step NextStep();
   void Damage(Command& command);
   void Send(std::vector<Step> steps);
   void UseKeyThatJustExpired();
+  std::vector<std::string> SortedKeys();
   void CompareDatabase();
+  void CompareKey(const std::string& key);
 
   ServerPair& servers_;
   Picker picker_;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "encoding/rdb/format.h"
+#include "encoding/rdb/packed.h"
 #include "encoding/rdb/payload.h"
 #include "encoding/rdb/reader.h"
 #include "encoding/rdb/writer.h"
@@ -128,6 +129,30 @@ TEST(RdbTest, FalseLengthsCostNoMemory) {
     JoinedPieces(again);
     EXPECT_EQ(again.fault(), Reader::Fault::kDamaged) << hex;
   }
+}
+
+TEST(RdbTest, ListpacksHoldIntegersAndTextsOfEverySize) {
+  ListpackBuilder example;
+  example.AddInteger(5);
+  example.AddInteger(-1);
+  example.AddText("al");
+  EXPECT_EQ(Hex(ListpackBuilder::Joined(example, {})), "10 00 00 00 03 00 05 01 df ff 02 82 61 6c 03 ff");
+
+  const int64_t integers[] = {127, 128, 4095, 4096, -4097, 32768, 1 << 23, int64_t{1} << 31, INT64_MIN};
+  const size_t sizes[] = {0, 63, 64, 125, 126, 4095, 4096, 16377, 16378};
+  ListpackBuilder front;
+  ListpackBuilder back;
+  for (const int64_t integer : integers) front.AddInteger(integer);
+  for (const size_t size : sizes) back.AddText(std::string(size, 'x'));
+  const std::string bytes = ListpackBuilder::Joined(front, back);
+  EXPECT_EQ(Hex(bytes.substr(bytes.size() - 5)), "78 00 ff ff ff");  // 16383 takes Redis three bytes.
+
+  Reader in("", kLimit);
+  PackedCursor cursor(in, Packing::kListpack, bytes);
+  std::string buffer;
+  for (const int64_t integer : integers) EXPECT_EQ(cursor.Integer(), integer);
+  for (const size_t size : sizes) EXPECT_EQ(cursor.Text(buffer), std::string(size, 'x'));
+  EXPECT_TRUE(cursor.AtEnd() && in.ok());
 }
 
 }  // namespace
