@@ -1,6 +1,6 @@
 scoria_library(scoria_resp resp PUBLIC scoria_types)
 scoria_library(scoria_config config PUBLIC scoria_resp PRIVATE PkgConfig::libuv)
-scoria_library(scoria_clients clients PUBLIC scoria_config PRIVATE absl::flat_hash_map absl::flat_hash_set)
+scoria_library(scoria_clients clients PUBLIC scoria_config PRIVATE scoria_engine absl::flat_hash_map absl::flat_hash_set)
 scoria_library(scoria_acl acl PUBLIC scoria_clients OpenSSL::Crypto)
 scoria_library(scoria_command command PUBLIC scoria_acl scoria_engine)
 scoria_library(scoria_dispatch dispatch PUBLIC scoria_command)

@@ -85,6 +85,7 @@ Result<bool> Map::Put(std::string_view name, std::string_view value, const Prece
   if (top.is_packed) {
     SCORIA_TRY(part_.txn().Spend(64 + 8 * top.size + name.size() + value.size()));
     const std::optional<PackedElement> old = FindPacked(top.elements, name);
+    if (old && old->value == value) return false;
     const size_t bytes = top.elements.size() + value.size() + (old ? 0 - old->value.size() : name.size());
     const bool is_short = name.size() <= kShortBytes && value.size() <= kShortBytes;
     if ((old || top.size < kMaxPackedSize) && (is_short || bytes <= kMaxPackedBytes)) {
@@ -104,6 +105,7 @@ Result<bool> Map::Put(std::string_view name, std::string_view value, const Prece
   }
   const RowId id{part_.Hash(name), name};
   SCORIA_ASSIGN(const BlobRef old, part_.Read(id, top.size));
+  if (old && old->view() == value) return false;
   SCORIA_TRY(old ? part_.Replace(id, value) : part_.Add(id, value));
   if (!old) SetSize(top.size + 1, /*packed=*/false);
   return !old;

@@ -20,12 +20,15 @@ enum EventKind : uint32_t {
   kExpiredEvent = 1U << 7,
   kMissEvent = 1U << 8,
   kNewKeyEvent = 1U << 9,
-  // One for each key that a transaction changed in any way, and one for each database that it flushed or swapped.
+  // At least one for each key that a transaction changed in any way, and one for each database that it flushed or
+  // swapped. A key's is named "expired" if that was the change, and otherwise has no name.
   kKeyChangeEvent = 1U << 10,
   kDatabaseChangeEvent = 1U << 11,
   // Messages that a transaction publishes.
   kMessageEvent = 1U << 12,
   kShardMessageEvent = 1U << 13,
+  // A key that was read for a client that tracks; see Key::NoteRead.
+  kKeyReadEvent = 1U << 14,
   // The server has stored a user's rules.
   kUserEvent = 1U << 20,
 };

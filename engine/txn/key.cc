@@ -25,7 +25,7 @@ void Key::Detach() {
   database_ = nullptr;
   header_ = committed_ = {};
   header_size_ = 0;
-  is_changed_ = has_news_ = false;
+  is_changed_ = has_emitted_change_ = has_news_ = false;
 }
 
 IndexedKey Key::indexed_name() const {
@@ -34,8 +34,46 @@ IndexedKey Key::indexed_name() const {
 }
 
 void Key::Notify(EventKind kind, std::string_view event) {
-  if (!txn_.Wants(kind) || entry_ == nullptr || database_index_ == kSystemDatabase) [[likely]]
-    return;
+  is_changed_ = true;
+  if ((txn_.core().wanted_events.load(std::memory_order_relaxed) & kind) != 0) [[unlikely]]
+    Emit(kind, event);
+}
+
+void Key::NotifyRemoval(EventKind kind, std::string_view event) {
+  Notify(kind, event);
+  if (!exists()) Notify(kGenericEvent, "del");
+}
+
+void Key::StoreIn(Key& target, EventKind kind, std::string_view event) {
+  const bool target_existed = target.exists();
+  MoveTo(target);
+  if (target.exists()) {
+    target.Notify(kind, event);
+  } else if (target_existed) {
+    target.Notify(kGenericEvent, "del");
+  }
+}
+
+void Key::NoteRead() {
+  EmitChange();
+  Emit(kKeyReadEvent, {});
+}
+
+void Key::Expire() {
+  Delete();
+  Notify(kExpiredEvent, "expired");
+  EmitChange("expired");
+}
+
+void Key::EmitChange(std::string_view cause) {
+  if (!is_changed_ || !txn_.Wants(kKeyChangeEvent)) return;
+  Emit(kKeyChangeEvent, cause);
+  is_changed_ = false;
+  has_emitted_change_ = true;
+}
+
+void Key::Emit(EventKind kind, std::string_view event) {
+  if (entry_ == nullptr || database_index_ == kSystemDatabase) return;
   // If this passes the transaction's limit, the next key that it opens says so.
   (void)txn_.Emit({kind, database_index_, std::string(event), std::string(entry_->key().name)});
 }

@@ -51,9 +51,16 @@ class Key {
   int64_t Refile();
 
   // Whether this transaction has changed it.
-  bool is_changed() const { return is_changed_; }
-  // Emits a keyspace notification, if that kind is wanted. A scratch key emits none.
+  bool is_changed() const { return is_changed_ || has_emitted_change_; }
+  // Emits a keyspace notification, if that kind is wanted. A scratch key emits none. As in Redis, the key then counts
+  // as changed, even if it holds what it held.
   void Notify(EventKind kind, std::string_view event);
+  // The same after elements were removed, and then "del" if they were the last.
+  void NotifyRemoval(EventKind kind, std::string_view event);
+  // MoveTo for a command's result: it notifies `event`, or "del" if an empty result removes `target`.
+  void StoreIn(Key& target, EventKind kind, std::string_view event);
+  // Emits a kKeyReadEvent, behind the kKeyChangeEvent for what has been changed so far.
+  void NoteRead();
   // Gives its waiters a turn at commit. A key that is created, replaced or deleted does so without being asked.
   void WakeWaiters() { has_news_ = true; }
 
@@ -64,6 +71,9 @@ class Key {
 
   void Attach(Database* database);
   void Detach();
+  void Expire();
+  void Emit(EventKind kind, std::string_view event);
+  void EmitChange(std::string_view cause = {});
 
   IndexedKey indexed_name() const;
   std::string_view row() const;
@@ -85,7 +95,8 @@ class Key {
   Draft draft_;
   Ref<Collection> rows_;
   int database_index_ = 0;
-  bool is_changed_ = false;
+  bool is_changed_ = false;  // Since its last kKeyChangeEvent.
+  bool has_emitted_change_ = false;
   bool has_news_ = false;
 };
 

@@ -74,18 +74,21 @@ Result<Key*> Transaction::OpenIn(int database_index, std::string_view name) {
   Database& database = DatabaseAt(database_index);
   SCORIA_ASSIGN(Key * key, Lock(core_.KeyOf(database.cache_number, name)));
   key->database_index_ = database_index;
-  if (key->database_ != nullptr) return key;
-
-  SCORIA_TRY(Stage(sizeof(Key) + sizeof(Entry) + name.size()));
-  if (!key->entry_->is_loaded) SCORIA_TRY(Load(database, *key));
-  key->Attach(&database);
-  DependOn(key->entry_->position());
-  SCORIA_TRY(Spend(key->row().size() / 4));
-  if (key->deadline_ms() != kNoDeadline && key->deadline_ms() < now_ms()) {
-    key->Delete();
-    key->Notify(kExpiredEvent, "expired");
-    ++state_->expired_keys;
+  if (key->database_ == nullptr) {
+    SCORIA_TRY(Stage(sizeof(Key) + sizeof(Entry) + name.size()));
+    if (!key->entry_->is_loaded) SCORIA_TRY(Load(database, *key));
+    key->Attach(&database);
+    DependOn(key->entry_->position());
+    SCORIA_TRY(Spend(key->row().size() / 4));
+    if (key->deadline_ms() != kNoDeadline && key->deadline_ms() < now_ms()) {
+      key->Expire();
+      ++state_->expired_keys;
+    }
+  } else {
+    // The events of a key that is open already may have passed the limit.
+    SCORIA_TRY(Stage(0));
   }
+  if (!key->exists() && reports_misses_ && Wants(kMissEvent)) key->Emit(kMissEvent, "keymiss");
   return key;
 }
 

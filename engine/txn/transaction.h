@@ -69,6 +69,9 @@ class Transaction {
 
   bool Wants(EventKind kind) const;
   Status Emit(Event event);
+  // While this is on, each opening of a missing key is a "keymiss". It is on for a command that only reads; one that
+  // also writes turns it on for the keys that it reads.
+  void ReportMisses(bool reports) { reports_misses_ = reports; }
   // Both take effect at commit, and a transaction does only one of them, for one client.
   void AddToWatch(Watch& watch, Key& key);
   void Enqueue(Waiter& waiter, Key& key);
@@ -140,6 +143,7 @@ class Transaction {
   int64_t now_ms_ = 0;
   uint64_t origin_ = 0;
   bool overrides_promises_ = false;
+  bool reports_misses_ = false;
   std::unique_ptr<State> state_;
 };
 

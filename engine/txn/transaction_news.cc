@@ -27,13 +27,13 @@ void Transaction::Enqueue(Waiter& waiter, Key& key) {
 void Transaction::AnnounceChanges() {
   State& state = *state_;
   for (const auto& key : state.open_keys()) {
-    if (!key->is_changed_ || key->database_ == nullptr || key->database_index_ == kSystemDatabase) continue;
+    if (!key->is_changed() || key->database_ == nullptr || key->database_index_ == kSystemDatabase) continue;
     const IndexedKey name = key->indexed_name();
     core_.watched_keys.NoteChange(name);
     if (key->has_news_ && core_.wait_queues.MayHave(name.hash)) [[unlikely]]
       state.news.push_back({name, key->entry_, key->exists()});
     if (Wants(kKeyChangeEvent)) [[unlikely]]
-      state.events.push_back({kKeyChangeEvent, name.database, {}, std::string(name.name)});
+      key->EmitChange();
   }
   if (!state.news.empty()) {
     core_.wait_queues.Announce(state.news);

@@ -23,6 +23,7 @@ class Bitmap {
   // `key` is a string or missing.
   explicit Bitmap(Key& key) : key_(key), bytes_(key) {}
 
+  Key& key() const { return key_; }
   bool exists() const { return key_.exists(); }
   int64_t size_bytes() const { return static_cast<int64_t>(bytes_.size()); }
 

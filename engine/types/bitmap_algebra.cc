@@ -69,13 +69,9 @@ Result<int64_t> Store(BitOperation operation, char background, std::span<Key* co
   sources.reserve(keys.size());
   uint64_t size = 0;
   for (Key* const key : keys) size = std::max(size, sources.emplace_back(*key).size());
-  if (size == 0) {
-    target.Delete();
-    return 0;
-  }
 
   Key& scratch = txn.Scratch();
-  scratch.Reset(ValueType::kString);
+  if (size > 0) scratch.Reset(ValueType::kString);
   Bytes result(scratch);
   const bool gaps_stay_zeros = operation == BitOperation::kAnd || background == '\0';
   std::string window;
@@ -87,8 +83,8 @@ Result<int64_t> Store(BitOperation operation, char background, std::span<Key* co
     SCORIA_TRY(result.AppendSparsely(start, window));
     start = gaps_stay_zeros ? NextOfInterest(operation, sources) / kWindowBytes * kWindowBytes : start + kWindowBytes;
   }
-  SCORIA_TRY(result.Extend(size));
-  scratch.MoveTo(target);
+  if (size > 0) SCORIA_TRY(result.Extend(size));
+  scratch.StoreIn(target, kStringEvent, "set");
   return static_cast<int64_t>(size);
 }
 

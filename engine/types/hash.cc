@@ -85,6 +85,7 @@ Result<int64_t> Hash::AddInteger(std::string_view field, int64_t delta) {
   if (!value) return Status::Invalid("hash value is not an integer");
   SCORIA_ASSIGN(const int64_t sum, AddIntegers(*value, delta));
   SCORIA_TRY(Put(field, IntegerText(sum).view(), OldDeadline::kKeep));
+  key_.Notify(kHashEvent, "hincrby");
   return sum;
 }
 
@@ -95,6 +96,7 @@ Result<std::string> Hash::AddLongDouble(std::string_view field, long double delt
   SCORIA_ASSIGN(const long double sum, AddLongDoubles(*value, delta));
   std::string sum_text = FormatLongDouble(sum);
   SCORIA_TRY(Put(field, sum_text, OldDeadline::kKeep));
+  key_.Notify(kHashEvent, "hincrbyfloat");
   return sum_text;
 }
 
@@ -168,8 +170,10 @@ Result<bool> Hash::ReleaseDeadline(std::string_view field, OldDeadline old_deadl
 }
 
 Status Hash::HideExpired() {
+  const int64_t old_size = size();
   SCORIA_TRY(deadlines().MarkExpired());
   if (size() == 0) key_.Delete();
+  if (size() < old_size) key_.NotifyRemoval(kHashEvent, "hexpired");
   return Status::Ok();
 }
 

@@ -29,6 +29,7 @@ class Hash {
   // The sweeper's share of the work, for a hash whose inner deadline has passed.
   static Status SweepExpiredFields(Key& key);
 
+  Key& key() const { return key_; }
   bool exists() const { return key_.exists(); }
   int64_t size() const { return static_cast<int64_t>(fields_.size() - hidden_count()); }
   bool is_packed() const { return fields_.is_packed(); }

@@ -50,6 +50,7 @@ Result<bool> HyperLogLog::Add(std::span<const std::string_view> elements) {
   if (!changed) return false;
   MarkStale();
   SCORIA_TRY(SaveCopy());
+  key_.Notify(kStringEvent, "pfadd");
   return true;
 }
 
@@ -87,9 +88,13 @@ Result<int64_t> HyperLogLog::CountUnion(Transaction& txn, Keys names) {
 
 Status HyperLogLog::Merge(Transaction& txn, Keys names) {
   Union all;
+  txn.ReportMisses(true);
   SCORIA_TRY(Unite(txn, names, all));
+  txn.ReportMisses(false);
   SCORIA_ASSIGN(HyperLogLog target, Open(txn, names.front()));
-  return target.Absorb(all);
+  SCORIA_TRY(target.Absorb(all));
+  target.key_.Notify(kStringEvent, "pfadd");
+  return Status::Ok();
 }
 
 Status HyperLogLog::Unite(Transaction& txn, Keys names, Union& all) {

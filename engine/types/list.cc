@@ -77,6 +77,7 @@ Status List::Push(End end, std::string_view element) {
 }
 
 Status List::Pop(End end, int64_t count, Visitor visit) {
+  if (count == 0) return Status::Ok();
   SCORIA_TRY(ReadFrom(end, Outermost(end, count), visit));
   return Drop(end, count);
 }
@@ -85,8 +86,14 @@ Result<std::string> List::MoveOne(End from, List& target, End to) {
   SCORIA_ASSIGN(std::string element, elements_.At(Outermost(from, 1).first));
   // Pushing first keeps a list that rotates its only element from being deleted, and losing its deadline.
   SCORIA_TRY(target.Push(to, element));
+  target.NotifyPush(to);
   SCORIA_TRY(Drop(from, 1));
   return element;
+}
+
+Status List::Replace(int64_t rank, std::string_view element) {
+  key_.Notify(kListEvent, "lset");
+  return elements_.Replace(rank, element);
 }
 
 Result<bool> List::InsertBeside(std::string_view pivot, Side side, std::string_view element) {
@@ -97,6 +104,7 @@ Result<bool> List::InsertBeside(std::string_view pivot, Side side, std::string_v
   }));
   if (!pivot_rank) return false;
   SCORIA_TRY(elements_.Insert(side == Side::kBefore ? *pivot_rank : *pivot_rank + 1, element));
+  key_.Notify(kListEvent, "linsert");
   return true;
 }
 
@@ -129,14 +137,16 @@ Result<int64_t> List::Remove(std::string_view unwanted, End from, int64_t limit)
     }
     return plan.count() < limit && plan.fits_budget();
   }));
-  if (plan.count() == size()) {
+  int64_t removed = plan.count();
+  if (removed == size()) {
     SCORIA_TRY(Trim({}));
   } else if (plan.fits_budget()) {
     SCORIA_TRY(plan.EraseFrom(elements_));
   } else {
-    return RemoveByRebuilding(unwanted, from, limit);
+    SCORIA_ASSIGN(removed, RemoveByRebuilding(unwanted, from, limit));
   }
-  return plan.count();
+  if (removed > 0) key_.NotifyRemoval(kListEvent, "lrem");
+  return removed;
 }
 
 RankRange List::Outermost(End end, int64_t count) const { return {end == End::kLeft ? 0 : size() - count, count}; }
@@ -154,7 +164,11 @@ Status List::ReadFrom(End from, RankRange range, Visitor visit) {
   });
 }
 
-Status List::Drop(End end, int64_t count) { return Trim(Outermost(Opposite(end), size() - count)); }
+Status List::Drop(End end, int64_t count) {
+  SCORIA_TRY(Trim(Outermost(Opposite(end), size() - count)));
+  key_.NotifyRemoval(kListEvent, end == End::kLeft ? "lpop" : "rpop");
+  return Status::Ok();
+}
 
 Result<bool> List::ShouldRebuildToKeep(RankRange kept) {
   const int64_t removed = size() - kept.count;

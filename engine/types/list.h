@@ -31,6 +31,7 @@ class List {
   // `key` is a list or missing.
   explicit List(Key& key) : key_(key), elements_(key) {}
 
+  Key& key() const { return key_; }
   bool exists() const { return key_.exists(); }
   int64_t size() const { return static_cast<int64_t>(elements_.size()); }
 
@@ -40,13 +41,15 @@ class List {
   // Compares at most `max_compared` elements with `wanted`, starting at one end.
   Status Find(std::string_view wanted, End from, int64_t max_compared, MatchVisitor visit);
 
+  // Of the calls that change it, Push and Trim leave the notification to their callers.
   Status Push(End end, std::string_view element);
+  void NotifyPush(End end) { key_.Notify(kListEvent, end == End::kLeft ? "lpush" : "rpush"); }
   // Visits `count` elements, the outermost first, and removes them. The list has that many.
   Status Pop(End end, int64_t count, Visitor visit);
   // Pops an element, pushes it onto `target`, which may be the same list, and returns it. This list exists.
   Result<std::string> MoveOne(End from, List& target, End to);
 
-  Status Replace(int64_t rank, std::string_view element) { return elements_.Replace(rank, element); }
+  Status Replace(int64_t rank, std::string_view element);
   // Inserts next to the leftmost `pivot`. Returns whether there is one.
   Result<bool> InsertBeside(std::string_view pivot, Side side, std::string_view element);
   // Removes all that lies outside `kept`.

@@ -31,6 +31,7 @@ class Set {
   // `key` is a set or missing.
   explicit Set(Key& key) : key_(key), members_(key) {}
 
+  Key& key() const { return key_; }
   bool exists() const { return key_.exists(); }
   int64_t size() const { return static_cast<int64_t>(members_.size()); }
   bool is_packed() const { return members_.is_packed(); }

@@ -152,13 +152,15 @@ Result<int64_t> Run(Transaction& txn, const SortQuery& query, Key& source, bool 
 }  // namespace
 
 Result<int64_t> SortQuery::Visit(Transaction& txn, std::string_view source, Visitor visit) const {
+  txn.ReportMisses(true);
   SCORIA_ASSIGN(Key* const key, txn.Open(source));
   return Run(txn, *this, *key, /*is_stored=*/false, visit);
 }
 
 Result<int64_t> SortQuery::Store(Transaction& txn, std::string_view source, std::string_view target) const {
-  SCORIA_ASSIGN(Key* const source_key, txn.Open(source));
   SCORIA_ASSIGN(Key* const target_key, txn.Open(target));
+  txn.ReportMisses(true);
+  SCORIA_ASSIGN(Key* const source_key, txn.Open(source));
   SortQuery query = *this;
   // What is stored must not depend on a set's accidental order.
   if (!is_sorted && source_key->type() == ValueType::kSet) {
@@ -169,7 +171,7 @@ Result<int64_t> SortQuery::Store(Transaction& txn, std::string_view source, std:
   List list(scratch);
   const auto push = [&](Value value) { return list.Push(List::End::kRight, value.value_or("")); };
   SCORIA_ASSIGN(const int64_t stored, Run(txn, query, *source_key, /*is_stored=*/true, push));
-  scratch.MoveTo(*target_key);
+  scratch.StoreIn(*target_key, kListEvent, "sortstore");
   return stored;
 }
 

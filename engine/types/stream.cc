@@ -79,6 +79,7 @@ Result<StreamId> Stream::Add(WantedId wanted, std::span<const std::string_view> 
   state_.last_id = id;
   ++state_.entries_added;
   records_.key().WakeWaiters();
+  key().Notify(kStreamEvent, "xadd");
   state_.trim_step = TrimStepFor(bytes);
   SCORIA_TRY(records_.WriteState(state_));
   return id;
@@ -108,6 +109,7 @@ Result<int64_t> Stream::Trim(const TrimRule& rule) {
   }
   if (count <= 0) return 0;
   SCORIA_TRY(records_.Erase(kEntries, {0, count}));
+  key().Notify(kStreamEvent, "xtrim");
   return count;
 }
 
@@ -123,6 +125,7 @@ Status Stream::SetLastId(StreamId id, std::optional<int64_t> entries_added, Stre
   state_.last_id = id;
   if (entries_added) state_.entries_added = *entries_added;
   if (max_deleted_id != StreamId()) state_.max_deleted_id = max_deleted_id;
+  key().Notify(kStreamEvent, "xsetid");
   return records_.WriteState(state_);
 }
 

@@ -39,6 +39,7 @@ class Stream {
   // `key` is a stream or missing.
   static Result<Stream> Open(Key& key);
 
+  Key& key() const { return records_.key(); }
   bool exists() const { return records_.key().exists(); }
   int64_t size() const { return records_.Count(StreamRecords::kEntries); }
   const encoding::StreamState& state() const { return state_; }

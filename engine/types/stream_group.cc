@@ -68,6 +68,7 @@ Result<bool> StreamGroup::Create(Stream& stream, std::string_view name, StreamId
   SCORIA_ASSIGN(const uint64_t number, stream.NextNumber());
   SCORIA_TRY(
       stream.records_.Insert(kGroups, encoding::EncodeGroup({std::string(name), number, last_id, entries_read})));
+  stream.key().Notify(kStreamEvent, "xgroup-create");
   return true;
 }
 
@@ -95,6 +96,7 @@ Status StreamGroup::Destroy() {
     SCORIA_TRY(records().Erase(kind, range));
   }
   records().key().WakeWaiters();
+  stream_->key().Notify(kStreamEvent, "xgroup-destroy");
   return records().Erase(kGroups, {rank_, 1});
 }
 
@@ -128,6 +130,7 @@ Result<StreamGroup::Consumer> StreamGroup::Greet(std::string_view name) {
   }
   consumer.name = name;
   SCORIA_TRY(AddConsumer(consumer));
+  stream_->key().Notify(kStreamEvent, "xgroup-createconsumer");
   return consumer;
 }
 
@@ -144,6 +147,7 @@ Result<int64_t> StreamGroup::DeleteConsumer(std::string_view name) {
   }
   SCORIA_TRY(records().Erase(kOwned, owned));
   SCORIA_TRY(records().Erase(kConsumers, {*rank, 1}));
+  stream_->key().Notify(kStreamEvent, "xgroup-delconsumer");
   return owned.count;
 }
 

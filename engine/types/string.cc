@@ -13,12 +13,10 @@ Result<String> String::Open(Transaction& txn, std::string_view name) {
 }
 
 Status String::Assign(Key& key, std::string_view value, int64_t deadline_ms) {
-  if (deadline_ms != kNoDeadline && deadline_ms < key.txn().now_ms()) {
-    if (key.exists()) key.Delete();
-    return Status::Ok();
-  }
   key.Reset(ValueType::kString, deadline_ms);
-  return Bytes(key).Fill(value);
+  if (deadline_ms == kNoDeadline || deadline_ms >= key.txn().now_ms()) return Bytes(key).Fill(value);
+  key.Delete();
+  return Status::Ok();
 }
 
 Status String::Read(RankRange range, Bytes::Visitor visit) {
@@ -52,6 +50,7 @@ Result<int64_t> String::AddInteger(int64_t delta) {
   if (!value) return Error::kNotInteger;
   SCORIA_ASSIGN(const int64_t sum, AddIntegers(*value, delta));
   SCORIA_TRY(WriteCounter(IntegerText(sum).view()));
+  key_.Notify(kStringEvent, "incrby");
   return sum;
 }
 
@@ -63,6 +62,7 @@ Result<std::string> String::AddLongDouble(long double delta) {
   SCORIA_ASSIGN(const long double sum, AddLongDoubles(*value, delta));
   std::string sum_text = FormatLongDouble(sum);
   SCORIA_TRY(WriteCounter(sum_text));
+  key_.Notify(kStringEvent, "incrbyfloat");
   return sum_text;
 }
 

@@ -24,6 +24,7 @@ class String {
   // `key` is a string or missing.
   explicit String(Key& key) : key_(key), bytes_(key) {}
 
+  Key& key() const { return key_; }
   bool exists() const { return key_.exists(); }
   int64_t size() const { return static_cast<int64_t>(bytes_.size()); }
 

@@ -65,6 +65,7 @@ class ZSet {
   // `key` is a sorted set or missing.
   explicit ZSet(Key& key);
 
+  Key& key() const { return key_; }
   bool exists() const { return key_.exists(); }
   int64_t size() const { return static_cast<int64_t>(by_score_.size()); }
   bool is_indexed() const { return !by_member_.is_packed(); }

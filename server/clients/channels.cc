@@ -43,7 +43,7 @@ struct Channels::State {
 
   std::shared_mutex mutex;
   std::array<Table, kChannelKinds.size()> tables;
-  int64_t client_count = 0;
+  Subscribers clients;
 };
 
 Channels::Channels() : state_(std::make_unique<State>()) {}
@@ -67,6 +67,11 @@ int64_t Channels::CountReceivers(ChannelKind kind, std::string_view channel) con
   return state_->ForEachAudience(kind, channel, [](const State::Subscribers&, const std::string*) {});
 }
 
+void Channels::PushIfSubscriber(Client& client, std::string_view array, uint64_t position) const {
+  const std::shared_lock lock(state_->mutex);
+  if (state_->clients.contains(&client)) client.Push(array, position);
+}
+
 int64_t Channels::CountSubscribers(ChannelKind kind, std::string_view name) const {
   const std::shared_lock lock(state_->mutex);
   const State::Subscribers* subscribers = state_->Find(kind, name);
@@ -87,7 +92,7 @@ std::vector<std::string> Channels::Names(ChannelKind kind) const {
 
 int64_t Channels::CountClients() const {
   const std::shared_lock lock(state_->mutex);
-  return state_->client_count;
+  return static_cast<int64_t>(state_->clients.size());
 }
 
 void Channels::ForEachSubscription(const std::function<void(ChannelKind, std::string_view, Client&)>& visit) const {
@@ -104,7 +109,7 @@ void Subscriptions::Add(ChannelKind kind, std::string_view name) {
   if (!is_new) return;
   const std::lock_guard lock(all_.mutex);
   all_.TableOf(kind)[*own].insert(&client_);
-  if (empty()) ++all_.client_count;
+  if (empty()) all_.clients.insert(&client_);
   memory_bytes_ += MemoryFor(name);
 }
 
@@ -117,7 +122,7 @@ void Subscriptions::Remove(ChannelKind kind, std::string_view name) {
   entry->second.erase(&client_);
   if (entry->second.empty()) all_.TableOf(kind).erase(entry);
   memory_bytes_ -= MemoryFor(name);
-  if (empty()) --all_.client_count;
+  if (empty()) all_.clients.erase(&client_);
   names.erase(own);
 }
 

@@ -26,6 +26,8 @@ class Channels {
   // go out. Each is held back until the journal has acknowledged `position`.
   int64_t Publish(ChannelKind kind, std::string_view channel, std::string_view message, uint64_t position) const;
   int64_t CountReceivers(ChannelKind kind, std::string_view channel) const;
+  // Client::Push, for a client that subscribes to anything. No other expects a message under RESP2.
+  void PushIfSubscriber(Client& client, std::string_view array, uint64_t position) const;
 
   // Of exactly that name or pattern.
   int64_t CountSubscribers(ChannelKind kind, std::string_view name) const;

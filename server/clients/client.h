@@ -48,6 +48,8 @@ class Client {
   }
   // Closes the connection, without what it has yet to send.
   void Kill();
+  // Whether it will be given no more mail.
+  bool is_leaving() const { return has_quit_ || is_killed_; }
   // Returns whether a command was blocked.
   bool EndBlocking(Unblock why);
 
@@ -60,6 +62,7 @@ class Client {
   void ClearWake() { is_wake_due_ = false; }
   // The oldest, about 64 KB at most unless one message is larger.
   std::optional<Mail> TakeMail();
+  void NoteQuit() { has_quit_ = true; }
   void set_blocked(bool is_blocked);
   Unblock unblock() const { return unblock_; }
 
@@ -75,6 +78,7 @@ class Client {
   std::atomic<int> protocol_ = 2;
   std::atomic<bool> needs_attention_ = false;
   std::atomic<bool> is_killed_ = false;
+  std::atomic<bool> has_quit_ = false;
   std::atomic<bool> is_wake_due_ = false;
   std::atomic<Unblock> unblock_ = Unblock::kNo;
 

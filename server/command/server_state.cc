@@ -14,16 +14,6 @@ std::string NewRunId() {
   return fmt::format("{:016x}{:016x}{:08x}", RandomSeed(), RandomSeed(), static_cast<uint32_t>(RandomSeed()));
 }
 
-void Deliver(const CommittedEvents& committed, ServerState& server) {
-  server.users.Follow(committed);
-  for (const Event& event : committed.events) {
-    if (event.kind == kMessageEvent || event.kind == kShardMessageEvent) {
-      server.channels.Publish(event.kind == kMessageEvent ? ChannelKind::kPlain : ChannelKind::kShard, event.name,
-                              event.subject, committed.position);
-    }
-  }
-}
-
 }  // namespace
 
 ServerState::ServerState(LiveConfig& live_config, Engine& open_engine, const CommandTable& table,
@@ -36,7 +26,11 @@ ServerState::ServerState(LiveConfig& live_config, Engine& open_engine, const Com
       run_id(NewRunId()),
       users(*config.Get(), channels) {
   Apply(*config.Get());
-  engine.SetEventSink([this](const CommittedEvents& committed) { Deliver(committed, *this); });
+  engine.SetEventSink([this](const CommittedEvents& committed) {
+    users.Follow(committed);
+    notifications.Publish(committed);
+    tracking.Follow(committed);
+  });
 }
 
 ServerState::~ServerState() { engine.SetEventSink(nullptr); }
@@ -44,6 +38,8 @@ ServerState::~ServerState() { engine.SetEventSink(nullptr); }
 void ServerState::Apply(const Config& settings) {
   clients.mail_limits().total_bytes = settings.maxmemory_bytes / 4;
   users.Apply(settings);
+  notifications.Configure(settings.notify_keyspace_events);
+  tracking.SetLimits(settings.tracking_table_max_keys, settings.maxmemory_bytes / 16);
 }
 
 }  // namespace scoria

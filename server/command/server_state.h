@@ -7,6 +7,8 @@
 #include <functional>
 #include <string>
 
+#include "server/clients/notifications.h"
+#include "server/clients/tracking.h"
 #include "server/command/session.h"
 #include "server/config/config.h"
 
@@ -48,6 +50,8 @@ struct ServerState {
   Clients clients;
   Channels channels;
   Users users;
+  Notifications notifications{engine, channels};
+  Tracking tracking{engine, channels};
 
   std::atomic<int64_t> connected_clients = 0;
   std::atomic<uint64_t> total_connections = 0;

@@ -57,7 +57,8 @@ Status Session::MakeRoom(size_t bytes) {
 }
 
 void Session::Recount() {
-  memory_.Set((multi ? multi->memory_bytes() : 0) + (watch ? watch->memory_bytes() : 0) + subscriptions.memory_bytes());
+  memory_.Set((multi ? multi->memory_bytes() : 0) + (watch ? watch->memory_bytes() : 0) + subscriptions.memory_bytes() +
+              (tracker ? tracker->memory_bytes() : 0));
 }
 
 void Session::EndMulti() {
@@ -76,9 +77,15 @@ void Session::EndBlocking() {
   client->set_blocked(false);
 }
 
+void Session::EndCachingChoice(const Command* command) {
+  tracker->has_queued_caching_choice = false;
+  if (!multi && (command == nullptr || !command->name.starts_with("client|"))) tracker->has_caching_choice = false;
+}
+
 // The library is still the same one.
 void Session::Reset() {
   subscriptions.Clear();
+  tracker.reset();
   EndMulti();
   name.clear();
   client->set_protocol(2);

@@ -16,6 +16,7 @@
 
 namespace scoria {
 
+class Tracker;
 class Waiter;
 class Watch;
 struct ServerState;
@@ -66,7 +67,7 @@ struct Session {
   uint64_t id() const { return client->id(); }
   int protocol() const { return client->protocol(); }
 
-  // Counts memory that is about to be held for queued commands, watches or subscriptions, or refuses it.
+  // Counts memory that is about to be held for queued commands, watches, subscriptions or prefixes, or refuses it.
   Status MakeRoom(size_t bytes);
   // Corrects the count, after any of those has changed.
   void Recount();
@@ -74,6 +75,8 @@ struct Session {
   void EndMulti();
   void EndWatch();
   void EndBlocking();
+  // For a session that tracks, after each request. `command` is null if that was refused.
+  void EndCachingChoice(const Command* command);
   // As RESET does.
   void Reset();
 
@@ -92,6 +95,7 @@ struct Session {
   std::unique_ptr<Watch> watch;
   std::unique_ptr<BlockedCommand> blocked;
   Subscriptions subscriptions;
+  std::unique_ptr<Tracker> tracker;
 
  private:
   MemoryShare memory_;

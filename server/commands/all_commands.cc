@@ -12,6 +12,7 @@ std::vector<CommandGroup> AllGroups() {
   groups.push_back({"pubsub", PubSubCommands()});
   groups.push_back({"connection", ConnectionCommands()});
   groups.push_back({"connection", ClientCommands()});
+  groups.push_back({"connection", TrackingCommands()});
   groups.push_back({"server", IntrospectionCommands()});
   groups.push_back({"server", AclCommands()});
   groups.push_back({"server", ConfigCommands()});

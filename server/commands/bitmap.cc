@@ -25,7 +25,9 @@ Status SetBit(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const int64_t value = args.IntegerIn(0, 1, "bit is not an integer or out of range");
   SCORIA_TRY(args.Finish());
   SCORIA_ASSIGN(Bitmap bitmap, Bitmap::Open(txn, name));
+  const int64_t old_size = bitmap.size_bytes();
   SCORIA_ASSIGN(const int64_t before, bitmap.Exchange(bit, value));
+  if (before != value || bitmap.size_bytes() > old_size) bitmap.key().Notify(kStringEvent, "setbit");
   reply.Integer(before);
   return Status::Ok();
 }
@@ -109,12 +111,13 @@ Status BitOp(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_TRY(args.Finish());
   if (!operation && names.size() != 1) return Status::Invalid("BITOP NOT must be called with a single source key.");
 
+  SCORIA_ASSIGN(Key* const target, txn.Open(target_name));
+  txn.ReportMisses(true);
   absl::InlinedVector<Key*, 8> sources;
   for (const std::string_view name : names) {
     SCORIA_ASSIGN(Key* const source, txn.Open(name, ValueType::kString));
     sources.push_back(source);
   }
-  SCORIA_ASSIGN(Key* const target, txn.Open(target_name));
   SCORIA_ASSIGN(const int64_t size, operation ? StoreCombinedBitmaps(*operation, sources, *target)
                                               : StoreInvertedBitmap(*sources.front(), *target));
   reply.Integer(size);
@@ -179,8 +182,13 @@ Status ForEachStep(ArgCursor args, Visit visit) {
   return Status::Ok();
 }
 
+struct StepEffects {
+  bool stored = false;
+  bool changed = false;
+};
+
 // Returns the step's reply, which is nothing if it overflowed and was to fail.
-Result<std::optional<int64_t>> RunStep(Bitmap& bitmap, const FieldStep& step) {
+Result<std::optional<int64_t>> RunStep(Bitmap& bitmap, const FieldStep& step, StepEffects& effects) {
   std::optional<int64_t> after;
   if (step.verb == FieldStep::Verb::kSet) {
     after = step.field.Fit(step.operand, step.overflow);
@@ -194,6 +202,8 @@ Result<std::optional<int64_t>> RunStep(Bitmap& bitmap, const FieldStep& step) {
     return std::nullopt;
   }
   SCORIA_ASSIGN(const int64_t before, bitmap.Exchange(step.field, *after));
+  effects.stored = true;
+  effects.changed |= before != *after;
   return step.verb == FieldStep::Verb::kSet ? before : *after;
 }
 
@@ -212,13 +222,19 @@ Status BitFields(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   }));
   if (writes && !MayWrite) return Status::Invalid("BITFIELD_RO only supports the GET subcommand");
 
+  txn.ReportMisses(!writes);
   SCORIA_ASSIGN(Bitmap bitmap, Bitmap::Open(txn, name));
+  const int64_t old_size = bitmap.size_bytes();
+  StepEffects effects;
   reply.Array(steps);
-  return ForEachStep(args, [&](const FieldStep& step) -> Status {
-    SCORIA_ASSIGN(const std::optional<int64_t> value, RunStep(bitmap, step));
+  SCORIA_TRY(ForEachStep(args, [&](const FieldStep& step) -> Status {
+    SCORIA_ASSIGN(const std::optional<int64_t> value, RunStep(bitmap, step, effects));
     value ? reply.Integer(*value) : reply.Null();
     return Status::Ok();
-  });
+  }));
+  if (effects.changed || (effects.stored && bitmap.size_bytes() > old_size))
+    bitmap.key().Notify(kStringEvent, "setbit");
+  return Status::Ok();
 }
 
 constexpr Command kBitmapCommands[] = {

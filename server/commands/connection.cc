@@ -127,6 +127,7 @@ Status Select(ArgCursor& args, Call& call, ReplyWriter& reply) {
 // QUIT
 Status Quit(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
   context.session.close_after_reply = true;
+  context.session.client->NoteQuit();
   reply.Ok();
   return Status::Ok();
 }

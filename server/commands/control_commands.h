@@ -10,6 +10,7 @@ namespace scoria {
 // The tables of commands about the connection and the server, one for each source file.
 std::span<const Command> ConnectionCommands();
 std::span<const Command> ClientCommands();
+std::span<const Command> TrackingCommands();
 std::span<const Command> IntrospectionCommands();
 std::span<const Command> AclCommands();
 std::span<const Command> ConfigCommands();

@@ -79,12 +79,15 @@ Status GeoAdd(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   }
 
   SCORIA_ASSIGN(ZSet places, ZSet::Open(txn, name));
-  int64_t counted = 0;
+  int64_t added = 0;
+  int64_t moved = 0;
   for (const auto& [member, score] : additions) {
     SCORIA_ASSIGN(const PutOutcome outcome, places.Put(member, score, rules));
-    if (outcome.kind == PutOutcome::kAdded || (counts_moves && outcome.kind == PutOutcome::kUpdated)) ++counted;
+    if (outcome.kind == PutOutcome::kAdded) ++added;
+    if (outcome.kind == PutOutcome::kUpdated) ++moved;
   }
-  reply.Integer(counted);
+  if (added + moved > 0) places.key().Notify(kZSetEvent, "zadd");
+  reply.Integer(counts_moves ? added + moved : added);
   return Status::Ok();
 }
 
@@ -262,13 +265,14 @@ class SearchRequest {
   }
 
   Status Store(Transaction& txn, std::string_view name, ReplyWriter& reply) {
+    txn.ReportMisses(false);
     SCORIA_ASSIGN(Key* const target, txn.Open(name));
     ZSet stored = ZSet::Scratch(txn);
     const auto add = [&](const GeoMatch& match) {
       return stored.Add(match.member, stores_distance_ ? match.distance : match.score);
     };
     SCORIA_ASSIGN(const int64_t found, search_.Run(txn, places_, add));
-    stored.MoveTo(*target);
+    stored.key().StoreIn(*target, kZSetEvent, syntax_ == Syntax::kSearchStore ? "geosearchstore" : "georadiusstore");
     reply.Integer(found);
     return Status::Ok();
   }
@@ -291,6 +295,7 @@ using Syntax = SearchRequest::Syntax;
 // GEORADIUS | GEORADIUS_RO key longitude latitude radius unit [option ...]
 template <Syntax Kind>
 Status GeoRadius(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+  txn.ReportMisses(true);
   SCORIA_ASSIGN(ZSet places, ZSet::Open(txn, args.String()));
   SearchRequest request(Kind, args, places);
   SCORIA_TRY(request.ReadCentrePoint());
@@ -301,6 +306,7 @@ Status GeoRadius(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 // GEORADIUSBYMEMBER | GEORADIUSBYMEMBER_RO key member radius unit [option ...]
 template <Syntax Kind>
 Status GeoRadiusByMember(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+  txn.ReportMisses(true);
   SCORIA_ASSIGN(ZSet places, ZSet::Open(txn, args.String()));
   SearchRequest request(Kind, args, places);
   SCORIA_TRY(request.ReadCentreMember());
@@ -322,6 +328,7 @@ Status GeoSearchArea(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 // GEOSEARCHSTORE target key, then as above with [STOREDIST] in place of the WITH options
 Status GeoSearchStore(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view target = args.String();
+  txn.ReportMisses(true);
   SCORIA_ASSIGN(ZSet places, ZSet::Open(txn, args.String()));
   return SearchRequest(Syntax::kSearchStore, args, places, target).Finish(txn, reply);
 }

@@ -25,6 +25,7 @@ Result<int64_t> PutPairs(ArgCursor& args, Transaction& txn) {
     SCORIA_ASSIGN(const bool is_new, hash.Put(pairs[i], pairs[i + 1]));
     if (is_new) ++added;
   }
+  hash.key().Notify(kHashEvent, "hset");
   return added;
 }
 
@@ -47,6 +48,7 @@ Status HSetNx(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Hash hash, Hash::Open(txn, args.String()));
   const std::string_view field = args.String();
   SCORIA_ASSIGN(const bool is_new, hash.PutIfAbsent(field, args.String()));
+  if (is_new) hash.key().Notify(kHashEvent, "hset");
   reply.Integer(is_new ? 1 : 0);
   return Status::Ok();
 }
@@ -70,6 +72,7 @@ Status HDel(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Hash hash, Hash::Open(txn, args.String()));
   const int64_t old_size = hash.size();
   for (const std::string_view field : args.Rest()) SCORIA_TRY(hash.Erase(field));
+  if (hash.size() < old_size) hash.key().NotifyRemoval(kHashEvent, "hdel");
   reply.Integer(old_size - hash.size());
   return Status::Ok();
 }

@@ -28,6 +28,29 @@ int64_t CodeOf(DeadlineChange change, int64_t if_unchanged) {
   return change == DeadlineChange::kChanged ? kChanged : kDeleted;
 }
 
+// A command gives one notification for all its fields. It either deletes them or changes their deadlines.
+class DeadlineNews {
+ public:
+  // `event` is that of a changed deadline.
+  DeadlineNews(Hash& hash, std::string_view event) : key_(hash.key()), event_(event) {}
+
+  Result<DeadlineChange> Note(Result<DeadlineChange> change) {
+    if (!change.ok()) return change;
+    if (*change == DeadlineChange::kFieldDeleted) event_ = "hdel";
+    has_news_ |= *change == DeadlineChange::kFieldDeleted || *change == DeadlineChange::kChanged;
+    return change;
+  }
+
+  void Notify() {
+    if (has_news_) key_.NotifyRemoval(kHashEvent, event_);
+  }
+
+ private:
+  Key& key_;
+  std::string_view event_;
+  bool has_news_ = false;
+};
+
 // FIELDS count field [field ...], which ends the command.
 Result<Args> ParseFields(ArgCursor& args, std::string_view bad_count = "Number of fields must be a positive integer") {
   if (!args.Take("fields")) return Status::Invalid("Mandatory argument FIELDS is missing or not at the right position");
@@ -52,10 +75,12 @@ Status HExpire(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const DeadlineCondition condition = TakeCondition(args);
   SCORIA_ASSIGN(const Args fields, ParseFields(args, "Parameter `numFields` should be greater than 0"));
   reply.Array(fields.size());
+  DeadlineNews news(hash, "hexpire");
   for (const std::string_view field : fields) {
-    SCORIA_ASSIGN(const DeadlineChange change, hash.ExpireAt(field, deadline_ms, condition));
+    SCORIA_ASSIGN(const DeadlineChange change, news.Note(hash.ExpireAt(field, deadline_ms, condition)));
     reply.Integer(CodeOf(change, kConditionFailed));
   }
+  news.Notify();
   return Status::Ok();
 }
 
@@ -81,10 +106,12 @@ Status HPersist(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Hash hash, Hash::Open(txn, args.String()));
   SCORIA_ASSIGN(const Args fields, ParseFields(args));
   reply.Array(fields.size());
+  DeadlineNews news(hash, "hpersist");
   for (const std::string_view field : fields) {
-    SCORIA_ASSIGN(const DeadlineChange change, hash.Persist(field));
+    SCORIA_ASSIGN(const DeadlineChange change, news.Note(hash.Persist(field)));
     reply.Integer(CodeOf(change, kPersistent));
   }
+  news.Notify();
   return Status::Ok();
 }
 
@@ -93,10 +120,12 @@ Status HGetDel(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Hash hash, Hash::Open(txn, args.String()));
   SCORIA_ASSIGN(const Args fields, ParseFields(args));
   reply.Array(fields.size());
+  const int64_t old_size = hash.size();
   for (const std::string_view field : fields) {
     SCORIA_TRY(ReplyWithField(hash, field, reply));
     SCORIA_TRY(hash.Erase(field));
   }
+  if (hash.size() < old_size) hash.key().NotifyRemoval(kHashEvent, "hdel");
   return Status::Ok();
 }
 
@@ -161,11 +190,13 @@ Status HGetEx(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Hash hash, Hash::Open(txn, args.String()));
   SCORIA_ASSIGN(const ExOptions options, ParseExOptions(args, txn, kGetExSyntax));
   reply.Array(options.fields.size());
+  DeadlineNews news(hash, options.has_bare_keyword ? "hpersist" : "hexpire");
   for (const std::string_view field : options.fields) {
     SCORIA_TRY(ReplyWithField(hash, field, reply));
-    if (options.deadline_ms) SCORIA_TRY(hash.ExpireAt(field, *options.deadline_ms));
-    if (options.has_bare_keyword) SCORIA_TRY(hash.Persist(field));
+    if (options.deadline_ms) SCORIA_TRY(news.Note(hash.ExpireAt(field, *options.deadline_ms)));
+    if (options.has_bare_keyword) SCORIA_TRY(news.Note(hash.Persist(field)));
   }
+  news.Notify();
   return Status::Ok();
 }
 
@@ -184,14 +215,21 @@ Status HSetEx(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(const ExOptions options, ParseExOptions(args, txn, kSetExSyntax));
   SCORIA_ASSIGN(Hash hash, Hash::Open(txn, name));
   SCORIA_ASSIGN(const bool applies, MeetsCondition(hash, options));
+  reply.Integer(applies ? 1 : 0);
+  if (!applies) return Status::Ok();
   // A deadline that is about to be replaced need not be cleared first.
   const auto old_deadline =
       options.has_bare_keyword || options.deadline_ms ? Hash::OldDeadline::kKeep : Hash::OldDeadline::kClear;
-  for (size_t i = 0; applies && i < options.fields.size(); i += 2) {
+  for (size_t i = 0; i < options.fields.size(); i += 2) {
     SCORIA_TRY(hash.Put(options.fields[i], options.fields[i + 1], old_deadline));
-    if (options.deadline_ms) SCORIA_TRY(hash.ExpireAt(options.fields[i], *options.deadline_ms));
   }
-  reply.Integer(applies ? 1 : 0);
+  hash.key().Notify(kHashEvent, "hset");
+  if (!options.deadline_ms) return Status::Ok();
+  DeadlineNews news(hash, "hexpire");
+  for (size_t i = 0; i < options.fields.size(); i += 2) {
+    SCORIA_TRY(news.Note(hash.ExpireAt(options.fields[i], *options.deadline_ms)));
+  }
+  news.Notify();
   return Status::Ok();
 }
 

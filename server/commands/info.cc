@@ -93,6 +93,7 @@ void AddClients(Report& report) {
   report.Add("maxclients", report.config().maxclients);
   report.Add("blocked_clients", report.server().clients.blocked_count());
   report.Add("pubsub_clients", report.server().channels.CountClients());
+  report.Add("tracking_clients", report.server().tracking.Count().clients);
 }
 
 void AddMemory(Report& report) {
@@ -117,6 +118,10 @@ void AddStats(Report& report) {
   report.Add("rejected_connections", server.rejected_connections.load());
   report.Add("expired_keys", report.engine().expired_keys);
   report.Add("evicted_keys", 0);
+  const Tracking::Counts tracked = server.tracking.Count();
+  report.Add("tracking_total_keys", tracked.keys);
+  report.Add("tracking_total_items", tracked.items);
+  report.Add("tracking_total_prefixes", tracked.prefixes);
   report.Add("total_error_replies", SumOverLoops(server, &LoopCounters::error_replies));
 }
 

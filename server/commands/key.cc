@@ -45,6 +45,7 @@ Status Del(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
     SCORIA_ASSIGN(Key* const key, txn.Open(name));
     if (!key->exists()) continue;
     key->Delete();
+    key->Notify(kGenericEvent, "del");
     ++deleted;
   }
   reply.Integer(deleted);
@@ -75,7 +76,10 @@ Result<bool> RenameKey(ArgCursor& args, Transaction& txn, bool replace) {
   if (!source->exists()) return Status::Invalid("no such key");
   SCORIA_ASSIGN(Key* const target, txn.Open(args.String()));
   if (target == source || (target->exists() && !replace)) return false;
+  target->Delete();  // What takes its place is a "new" key.
   source->MoveTo(*target);
+  source->Notify(kGenericEvent, "rename_from");
+  target->Notify(kGenericEvent, "rename_to");
   return true;
 }
 
@@ -112,11 +116,17 @@ Status Copy(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_TRY(args.Finish());
   if (database == txn.database() && source_name == target_name) return SameObject();
 
+  txn.ReportMisses(true);
   SCORIA_ASSIGN(Key* const source, txn.Open(source_name));
+  txn.ReportMisses(false);
   SCORIA_ASSIGN(Key* const target, txn.OpenIn(database, target_name));
   const bool copies = source->exists() && (replace || !target->exists());
   reply.Integer(copies ? 1 : 0);
-  return copies ? source->CopyTo(*target) : Status::Ok();
+  if (!copies) return Status::Ok();
+  target->Delete();
+  SCORIA_TRY(source->CopyTo(*target));
+  target->Notify(kGenericEvent, "copy_to");
+  return Status::Ok();
 }
 
 // MOVE key database
@@ -130,8 +140,11 @@ Status Move(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Key* const source, txn.Open(name));
   SCORIA_ASSIGN(Key* const target, txn.OpenIn(database, name));
   const bool moves = source->exists() && !target->exists();
-  if (moves) source->MoveTo(*target);
   reply.Integer(moves ? 1 : 0);
+  if (!moves) return Status::Ok();
+  source->MoveTo(*target);
+  source->Notify(kGenericEvent, "move_from");
+  target->Notify(kGenericEvent, "move_to");
   return Status::Ok();
 }
 

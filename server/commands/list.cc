@@ -31,6 +31,7 @@ auto BulkWriter(ReplyWriter& reply) {
 
 Status PushAll(List& list, List::End end, Args elements, ReplyWriter& reply) {
   for (const std::string_view element : elements) SCORIA_TRY(list.Push(end, element));
+  if (!elements.empty()) list.NotifyPush(end);
   reply.Integer(list.size());
   return Status::Ok();
 }
@@ -213,7 +214,10 @@ Status LTrim(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_TRY(args.Finish());
   SCORIA_ASSIGN(List list, List::Open(txn, name));
   reply.Ok();
-  return list.Trim(ElementRange(start, stop, list.size()));
+  if (!list.exists()) return Status::Ok();
+  SCORIA_TRY(list.Trim(ElementRange(start, stop, list.size())));
+  list.key().NotifyRemoval(kListEvent, "ltrim");
+  return Status::Ok();
 }
 
 // LREM key count element

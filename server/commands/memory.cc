@@ -19,6 +19,7 @@ Status MemoryUsage(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
     if (samples < 0) args.Fail(Error::kSyntax);
   }
   SCORIA_TRY(args.Finish());
+  txn.ReportMisses(false);
   SCORIA_ASSIGN(Key* const key, txn.Open(name));
   if (!key->exists()) {
     reply.Null();

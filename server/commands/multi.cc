@@ -36,6 +36,7 @@ Status Exec(ArgCursor& /*args*/, Call& call, ReplyWriter& reply) {
       return Status::Ok();
     }
   }
+  if (session.tracker) session.tracker->has_queued_caching_choice = false;
   reply.Array(queue.size());
   std::vector<std::string_view> words;
   for (size_t index = 0; index < queue.size(); ++index) {

@@ -116,6 +116,7 @@ Status RefuseFrequency(Key& /*key*/, ReplyWriter& /*reply*/) {
 // OBJECT ENCODING | REFCOUNT | IDLETIME | FREQ key
 template <Status (*Describe)(Key&, ReplyWriter&)>
 Status Object(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+  txn.ReportMisses(false);
   SCORIA_ASSIGN(Key* const key, txn.Open(args.String()));
   if (key->exists()) return Describe(*key, reply);
   reply.Null();

@@ -28,6 +28,7 @@ Status SAdd(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Set set, Set::Open(txn, args.String()));
   const int64_t old_size = set.size();
   for (const std::string_view member : args.Rest()) SCORIA_TRY(set.Put(member));
+  if (set.size() > old_size) set.key().Notify(kSetEvent, "sadd");
   reply.Integer(set.size() - old_size);
   return Status::Ok();
 }
@@ -37,6 +38,7 @@ Status SRem(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Set set, Set::Open(txn, args.String()));
   const int64_t old_size = set.size();
   for (const std::string_view member : args.Rest()) SCORIA_TRY(set.Erase(member));
+  if (set.size() < old_size) set.key().NotifyRemoval(kSetEvent, "srem");
   reply.Integer(old_size - set.size());
   return Status::Ok();
 }
@@ -47,8 +49,11 @@ Result<bool> MoveMember(Transaction& txn, std::string_view from, std::string_vie
   if (from == to) return source.Contains(member);
   SCORIA_ASSIGN(Set target, Set::Open(txn, to));
   SCORIA_ASSIGN(const bool was_there, source.Erase(member));
-  if (was_there) SCORIA_TRY(target.Put(member));
-  return was_there;
+  if (!was_there) return false;
+  source.key().NotifyRemoval(kSetEvent, "srem");
+  SCORIA_ASSIGN(const bool is_new, target.Put(member));
+  if (is_new) target.key().Notify(kSetEvent, "sadd");
+  return true;
 }
 
 // SMOVE source destination member
@@ -101,7 +106,9 @@ Status SPop(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   } else if (count == 0) {
     reply.Null();
   }
-  return set.PopRandom(count, BulkWriter(reply));
+  SCORIA_TRY(set.PopRandom(count, BulkWriter(reply)));
+  if (count > 0) set.key().NotifyRemoval(kSetEvent, "spop");
+  return Status::Ok();
 }
 
 // SRANDMEMBER key [count]
@@ -116,6 +123,7 @@ Status SScan(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 }
 
 Result<std::vector<Operand>> OpenSets(Transaction& txn, Args names) {
+  txn.ReportMisses(true);
   std::vector<Operand> sets;
   for (const std::string_view name : names) {
     SCORIA_ASSIGN(Key* const key, txn.Open(name, ValueType::kSet));
@@ -202,7 +210,8 @@ Status StoreResult(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(std::vector<Operand> sets, OpenSets(txn, args.Rest()));
   Set result = Set::Scratch(txn);
   SCORIA_TRY(Operate(sets, [&](std::string_view member) { return result.Add(member); }));
-  return StoreAndCount(result, *target, reply);
+  const char* const event = Operate == Union ? "sunionstore" : Operate == Intersection ? "sinterstore" : "sdiffstore";
+  return StoreAndCount(result, *target, kSetEvent, event, reply);
 }
 
 // SINTERCARD numkeys key [key ...] [LIMIT limit]

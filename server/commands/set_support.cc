@@ -24,10 +24,16 @@ Status ReplyWithRange(ZSet& zset, RankRange range, Direction direction, MemberWr
 }
 
 Status PopIntoArray(ZSet& zset, Direction direction, int64_t limit, MemberWriter writer) {
-  const int64_t size = zset.size();
-  const int64_t count = std::min(limit, size);
+  const int64_t count = std::min(limit, zset.size());
   writer.BeginArray(count);
-  return zset.Pop({direction == Direction::kForward ? 0 : size - count, count}, direction, writer);
+  return PopMembers(zset, direction, count, writer);
+}
+
+Status PopMembers(ZSet& zset, Direction direction, int64_t count, MemberWriter writer) {
+  const bool takes_lowest = direction == Direction::kForward;
+  SCORIA_TRY(zset.Pop({takes_lowest ? 0 : zset.size() - count, count}, direction, writer));
+  if (count > 0) zset.key().NotifyRemoval(kZSetEvent, takes_lowest ? "zpopmin" : "zpopmax");
+  return Status::Ok();
 }
 
 }  // namespace scoria

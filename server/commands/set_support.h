@@ -45,11 +45,14 @@ Status ReplyWithRange(ZSet& zset, RankRange range, Direction direction, MemberWr
 // Pops up to `limit` members into an array: the lowest if `direction` is forward, and otherwise the highest.
 Status PopIntoArray(ZSet& zset, Direction direction, int64_t limit, MemberWriter writer);
 
-// Gives `target` the value of a scratch Set or ZSet, and answers with its size.
+// The same for exactly `count` members, which the set has, with no array around them.
+Status PopMembers(ZSet& zset, Direction direction, int64_t count, MemberWriter writer);
+
+// Gives `target` the value of a scratch collection, notifies `event`, and answers with the size.
 template <typename Built>
-Status StoreAndCount(Built& result, Key& target, ReplyWriter& reply) {
+Status StoreAndCount(Built& result, Key& target, EventKind kind, std::string_view event, ReplyWriter& reply) {
   reply.Integer(result.size());
-  result.MoveTo(target);
+  result.key().StoreIn(target, kind, event);
   return Status::Ok();
 }
 

@@ -146,6 +146,7 @@ Status XDel(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
       if (was_there) ++deleted;
     }
   }
+  if (deleted > 0) stream.key().Notify(kStreamEvent, "xdel");
   reply.Integer(deleted);
   return Status::Ok();
 }

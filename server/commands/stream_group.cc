@@ -76,6 +76,7 @@ Status XGroupSetId(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
       placement.id == "$" ? stream.state().last_id : ParseStreamIdOrExtreme(placement.id);
   if (!id) return InvalidId();
   SCORIA_TRY(group.MoveTo(*id, placement.entries_read));
+  stream.key().Notify(kStreamEvent, "xgroup-setid");
   reply.Ok();
   return Status::Ok();
 }
@@ -113,6 +114,7 @@ Status XGroupDelConsumer(ArgCursor& args, Transaction& txn, ReplyWriter& reply) 
 
 // XACK key group id [id ...]
 Status XAck(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+  txn.ReportMisses(true);
   SCORIA_ASSIGN(Stream stream, Stream::Open(txn, args.String()));
   SCORIA_ASSIGN(std::optional<StreamGroup> group, StreamGroup::Find(stream, args.String()));
   int64_t acknowledged = 0;
@@ -263,6 +265,7 @@ Result<ClaimRequest> ReadClaimRequest(ArgCursor& args, int64_t now_ms) {
 // XCLAIM key group consumer min-idle-time id [id ...] [IDLE ms] [TIME unix-ms] [RETRYCOUNT count] [FORCE] [JUSTID]
 //   [LASTID id]
 Status XClaim(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+  txn.ReportMisses(true);
   const std::string_view key = args.String();
   SCORIA_ASSIGN(Stream stream, Stream::Open(txn, key));
   SCORIA_ASSIGN(StreamGroup group, RequireKeyAndGroup(stream, key, args.String()));
@@ -287,6 +290,10 @@ Status XClaim(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 // XAUTOCLAIM key group consumer min-idle-time start [COUNT count] [JUSTID]
 Status XAutoClaim(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view key = args.String();
+  // Redis misses the key before it judges the arguments, and the key's type afterwards.
+  txn.ReportMisses(true);
+  SCORIA_TRY(txn.Open(key));
+  txn.ReportMisses(false);
   const std::string_view name = args.String();
   const std::string_view owner_name = args.String();
   StreamGroup::ClaimRule rule = {.min_idle_ms = AnyInteger(args, "Invalid min-idle-time argument for XAUTOCLAIM"),

@@ -168,6 +168,7 @@ Result<bool> Serve(const ReadRequest& request, const Positions& positions, Trans
 Status ReadStreams(ArgCursor& args, Call& call, ReplyWriter& reply, bool for_group) {
   Transaction& txn = call.txn();
   SCORIA_ASSIGN(const ReadRequest request, ReadOptions(args, txn, for_group));
+  txn.ReportMisses(true);
   Positions positions;
   if (call.blocked() != nullptr && !for_group) {
     positions = std::any_cast<Positions>(call.blocked()->notes);

@@ -31,6 +31,20 @@ Status ReplyWithValue(Key& key, ReplyWriter& reply) {
   return ReplyWithRange(string, {0, string.size()}, reply);
 }
 
+Status Store(Key& key, std::string_view value, int64_t deadline_ms = kNoDeadline, bool keeps_deadline = false) {
+  SCORIA_TRY(String::Assign(key, value, keeps_deadline ? key.deadline_ms() : deadline_ms));
+  key.Notify(kStringEvent, "set");
+  if (deadline_ms != kNoDeadline) key.Notify(kGenericEvent, "expire");
+  if (!key.exists()) key.Notify(kExpiredEvent, "expired");
+  return Status::Ok();
+}
+
+// For a command that writes too.
+Result<Key*> OpenToRead(Transaction& txn, std::string_view name) {
+  txn.ReportMisses(true);
+  return txn.Open(name, ValueType::kString);
+}
+
 // GET key
 Status Get(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Key* const key, txn.Open(args.String(), ValueType::kString));
@@ -67,9 +81,9 @@ Status Set(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view value = args.String();
   const SetOptions options = ReadSetOptions(args);
   SCORIA_TRY(args.Finish());
-  SCORIA_ASSIGN(int64_t deadline_ms, options.ttl.Deadline(args, txn));
+  SCORIA_ASSIGN(const int64_t deadline_ms, options.ttl.Deadline(args, txn));
 
-  SCORIA_ASSIGN(Key* const key, options.get ? txn.Open(name, ValueType::kString) : txn.Open(name));
+  SCORIA_ASSIGN(Key* const key, options.get ? OpenToRead(txn, name) : txn.Open(name));
   const bool skipped = key->exists() ? options.if_absent : options.if_present;
   if (options.get) {
     SCORIA_TRY(ReplyWithValue(*key, reply));
@@ -79,15 +93,14 @@ Status Set(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
     reply.Ok();
   }
   if (skipped) return Status::Ok();
-  if (options.ttl.is_bare() && key->exists()) deadline_ms = key->deadline_ms();
-  return String::Assign(*key, value, deadline_ms);
+  return Store(*key, value, deadline_ms, /*keeps_deadline=*/options.ttl.is_bare());
 }
 
 // SETNX key value
 Status SetNx(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Key* const key, txn.Open(args.String()));
   reply.Integer(key->exists() ? 0 : 1);
-  return key->exists() ? Status::Ok() : String::Assign(*key, args.String());
+  return key->exists() ? Status::Ok() : Store(*key, args.String());
 }
 
 // SETEX | PSETEX key amount value
@@ -98,21 +111,23 @@ Status SetExpiring(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(const int64_t deadline_ms, ParsePositiveDeadline(args, txn, amount, Form));
   SCORIA_ASSIGN(Key* const key, txn.Open(name));
   reply.Ok();
-  return String::Assign(*key, args.String(), deadline_ms);
+  return Store(*key, args.String(), deadline_ms);
 }
 
 // GETSET key value
 Status GetSet(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
-  SCORIA_ASSIGN(Key* const key, txn.Open(args.String(), ValueType::kString));
+  SCORIA_ASSIGN(Key* const key, OpenToRead(txn, args.String()));
   SCORIA_TRY(ReplyWithValue(*key, reply));
-  return String::Assign(*key, args.String());
+  return Store(*key, args.String());
 }
 
 // GETDEL key
 Status GetDel(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
-  SCORIA_ASSIGN(Key* const key, txn.Open(args.String(), ValueType::kString));
+  SCORIA_ASSIGN(Key* const key, OpenToRead(txn, args.String()));
   SCORIA_TRY(ReplyWithValue(*key, reply));
-  if (key->exists()) key->Delete();
+  if (!key->exists()) return Status::Ok();
+  key->Delete();
+  key->Notify(kGenericEvent, "del");
   return Status::Ok();
 }
 
@@ -125,7 +140,7 @@ Status GetEx(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   }
   SCORIA_TRY(args.Finish());
 
-  SCORIA_ASSIGN(Key* const key, txn.Open(name, ValueType::kString));
+  SCORIA_ASSIGN(Key* const key, OpenToRead(txn, name));
   if (!key->exists()) {
     reply.Null();
     return Status::Ok();
@@ -155,7 +170,7 @@ Status MGet(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 Status AssignPairs(Transaction& txn, Args pairs) {
   for (size_t i = 0; i < pairs.size(); i += 2) {
     SCORIA_ASSIGN(Key* const key, txn.Open(pairs[i]));
-    SCORIA_TRY(String::Assign(*key, pairs[i + 1]));
+    SCORIA_TRY(Store(*key, pairs[i + 1]));
   }
   return Status::Ok();
 }
@@ -186,6 +201,7 @@ Status MSetNx(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 Status Append(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(String string, String::Open(txn, args.String()));
   SCORIA_TRY(string.Append(args.String()));
+  string.key().Notify(kStringEvent, "append");
   reply.Integer(string.size());
   return Status::Ok();
 }
@@ -216,6 +232,7 @@ Status SetRange(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   if (offset < 0) return Status::Invalid("offset is out of range");
   SCORIA_ASSIGN(String string, String::Open(txn, name));
   SCORIA_TRY(string.Overwrite(offset, bytes));
+  if (!bytes.empty()) string.key().Notify(kStringEvent, "setrange");
   reply.Integer(string.size());
   return Status::Ok();
 }

@@ -51,14 +51,17 @@ Status AddMembers(ArgCursor& args, PutRules implied, Transaction& txn, ReplyWrit
   SCORIA_TRY(args.Finish());
 
   SCORIA_ASSIGN(ZSet zset, ZSet::Open(txn, name));
-  int64_t count = 0;
+  int64_t added = 0;
+  int64_t updated = 0;
   PutOutcome last;
   for (size_t i = 0; i < scores.size(); ++i) {
     SCORIA_ASSIGN(last, zset.Put(pairs[2 * i + 1], scores[i], options.rules));
-    if (last.kind == PutOutcome::kAdded || (options.counts_changed && last.kind == PutOutcome::kUpdated)) ++count;
+    if (last.kind == PutOutcome::kAdded) ++added;
+    if (last.kind == PutOutcome::kUpdated) ++updated;
   }
+  if (added + updated > 0) zset.key().Notify(kZSetEvent, options.rules.increment ? "zincr" : "zadd");
   if (!options.rules.increment) {
-    reply.Integer(count);
+    reply.Integer(options.counts_changed ? added + updated : added);
   } else {
     last.kind == PutOutcome::kSkipped ? reply.Null() : reply.Double(last.score);
   }
@@ -78,6 +81,7 @@ Status ZRem(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(ZSet zset, ZSet::Open(txn, args.String()));
   const int64_t old_size = zset.size();
   for (const std::string_view member : args.Rest()) SCORIA_TRY(zset.Erase(member));
+  if (zset.size() < old_size) zset.key().NotifyRemoval(kZSetEvent, "zrem");
   reply.Integer(old_size - zset.size());
   return Status::Ok();
 }
@@ -148,8 +152,7 @@ Status BlockingPop(ArgCursor& args, Call& call, ReplyWriter& reply) {
   SCORIA_ASSIGN(ZSet zset, ZSet::Open(call.txn(), *name));
   reply.Array(3);
   reply.Bulk(*name);
-  return zset.Pop({Towards == Direction::kForward ? 0 : zset.size() - 1, 1}, Towards,
-                  MemberWriter(reply, MemberWriter::kFlat));
+  return PopMembers(zset, Towards, 1, {reply, MemberWriter::kFlat});
 }
 
 Status PopFromFirst(Transaction& txn, const MultiPop& pop, ReplyWriter& reply) {

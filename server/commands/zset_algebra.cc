@@ -12,6 +12,7 @@ namespace scoria {
 namespace {
 
 enum Operation { kUnion, kIntersection, kDifference };
+constexpr std::string_view kStoreEvents[] = {"zunionstore", "zinterstore", "zdiffstore"};
 
 constexpr KeySpec kDestinationAndInputs = {.first = 1, .last = 1, .step = 1, .count_at = 2};
 
@@ -30,6 +31,7 @@ Result<std::vector<Operand>> OpenOperands(ArgCursor& args, Transaction& txn) {
     return Status::Invalid("at least 1 input key is needed for '" +
                            absl::AsciiStrToLower(std::string(args.words().front())) + "' command");
   }
+  txn.ReportMisses(true);
   std::vector<Operand> operands;
   for (const std::string_view name : args.Strings(count)) {
     SCORIA_ASSIGN(Key* const key, txn.Open(name));
@@ -103,7 +105,7 @@ Status StoreResult(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Calculation calculation, Prepare(Wanted, /*takes_with_scores=*/false, args, txn));
   ZSet result = ZSet::Scratch(txn);
   SCORIA_TRY(Calculate(calculation, result));
-  return StoreAndCount(result, *target, reply);
+  return StoreAndCount(result, *target, kZSetEvent, kStoreEvents[Wanted], reply);
 }
 
 // ZINTERCARD numkeys key [key ...] [LIMIT limit]

@@ -13,6 +13,7 @@ namespace scoria {
 namespace {
 
 enum class By { kRank, kScore, kMember };
+constexpr std::string_view kRemovalEvents[] = {"zremrangebyrank", "zremrangebyscore", "zremrangebylex"};
 
 template <typename Bound>
 struct Between {
@@ -155,13 +156,14 @@ Status FixedRange(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 Status ZRangeStore(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view target_name = args.String();
   SCORIA_ASSIGN(const RangeQuery query, ParseRangeQuery(args, {.takes_with_scores = false}));
-  SCORIA_ASSIGN(ZSet source, ZSet::Open(txn, query.name));
   SCORIA_ASSIGN(Key* const target, txn.Open(target_name));
+  txn.ReportMisses(true);
+  SCORIA_ASSIGN(ZSet source, ZSet::Open(txn, query.name));
   SCORIA_ASSIGN(const RankRange range, RanksOf(query, source));
   ZSet result = ZSet::Scratch(txn);
   SCORIA_TRY(source.Visit(range, Direction::kForward,
                           [&](std::string_view member, double score) { return result.Add(member, score); }));
-  return StoreAndCount(result, *target, reply);
+  return StoreAndCount(result, *target, kZSetEvent, "zrangestore", reply);
 }
 
 // ZCOUNT | ZLEXCOUNT key min max
@@ -181,7 +183,9 @@ Status RemoveRange(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(ZSet zset, ZSet::Open(txn, query.name));
   SCORIA_ASSIGN(const RankRange range, RanksOf(query, zset));
   reply.Integer(range.count);
-  return zset.EraseRange(range);
+  SCORIA_TRY(zset.EraseRange(range));
+  if (range.count > 0) zset.key().NotifyRemoval(kZSetEvent, kRemovalEvents[static_cast<int>(Bounded)]);
+  return Status::Ok();
 }
 
 constexpr Command kRangeCommands[] = {

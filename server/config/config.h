@@ -59,6 +59,9 @@ struct Config {
   size_t maxmemory_bytes = DefaultMaxMemory();
   size_t cache_bytes = 0;  // 0 leaves it to the engine.
 
+  uint32_t notify_keyspace_events = 0;          // See event_classes.h.
+  int64_t tracking_table_max_keys = 1'000'000;  // 0 for no limit.
+
   std::string logfile;  // Empty for standard output.
   LogLevel loglevel = LogLevel::kNotice;
 

@@ -8,6 +8,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "server/config/event_classes.h"
 #include "server/config/setting_values.h"
 
 namespace scoria {
@@ -130,6 +131,11 @@ Status SetMaxMemory(std::string_view value, Config& config) {
 
 Status SetCacheSize(std::string_view value, Config& config) {
   SCORIA_ASSIGN(config.cache_bytes, ParseMemorySize(value));
+  return Status::Ok();
+}
+
+Status SetEventClasses(std::string_view value, Config& config) {
+  SCORIA_ASSIGN(config.notify_keyspace_events, ParseEventClasses(value));
   return Status::Ok();
 }
 
@@ -292,6 +298,16 @@ constexpr Setting kSettings[] = {
      .format = Show<&Config::cache_bytes>,
      .is_mutable = true,
      .summary = "bound on the hot cache, or 0 for all that maxmemory leaves"},
+    {.name = "notify-keyspace-events",
+     .parse = SetEventClasses,
+     .format = [](const Config& config) { return FormatEventClasses(config.notify_keyspace_events); },
+     .is_mutable = true,
+     .summary = "letters for the keyspace notifications to publish, such as Egx"},
+    {.name = "tracking-table-max-keys",
+     .parse = SetInteger<&Config::tracking_table_max_keys, 0, INT64_MAX>,
+     .format = Show<&Config::tracking_table_max_keys>,
+     .is_mutable = true,
+     .summary = "most keys tracked for client-side caching, or 0 for no count"},
     {.name = "logfile",
      .parse = SetPath<&Config::logfile>,
      .format = Show<&Config::logfile>,

@@ -14,6 +14,9 @@ constexpr size_t kMaxDeferredCommands = 10'000;
 
 ArgCursor ArgumentsOf(const Command& command, Args words) { return ArgCursor(words, IsSubcommand(command) ? 2 : 1); }
 
+// A read-only script does not count: the commands that it runs do.
+bool OnlyReads(const Command& command) { return (command.flags & (kReadOnly | kNoScript)) == kReadOnly; }
+
 Status RunControlHandler(const Command& command, Args words, Session& session, ReplyWriter& reply) {
   ArgCursor args = ArgumentsOf(command, words);
   ControlContext context{session, session.server};
@@ -77,7 +80,11 @@ Status Call::RunHandler(const Command& command, Args words, ReplyWriter& reply) 
   if (command.control != nullptr) return RunControlHandler(command, words, *session_, reply);
   if ((command.flags & kWrite) != 0) SCORIA_TRY(txn_.AdmitWrite());
   ArgCursor args = ArgumentsOf(command, words);
+  txn_.ReportMisses(OnlyReads(command));
   Status status = command.run != nullptr ? command.run(args, txn_, reply) : command.call(args, *this, reply);
+  txn_.ReportMisses(false);
+  if (session_->tracker && (status.ok() || status.is_refusal())) [[unlikely]]
+    SCORIA_TRY(TrackReads(command, words));
   return reply.status().ok() || status.is_retry() ? status : reply.status();
 }
 
@@ -85,6 +92,17 @@ Status Call::CheckNested(const Command& command, Args words) {
   if (!session_->login.is_restricted()) [[likely]]
     return Status::Ok();
   return CheckNestedPermission(command, words, *session_, /*is_in_script=*/is_nested() || !session_->multi, denials_);
+}
+
+Status Call::TrackReads(const Command& command, Args words) {
+  if (!OnlyReads(command) || !session_->tracker->wants_reads()) return Status::Ok();
+  std::vector<std::string_view> names;
+  AppendKeys(command, words, names);
+  for (const std::string_view name : names) {
+    SCORIA_ASSIGN(Key * key, txn_.Open(name));
+    key->NoteRead();
+  }
+  return Status::Ok();
 }
 
 Status Call::Run(const Command& command, Args words, ReplyWriter& reply) {
@@ -116,6 +134,7 @@ Status Call::Block(Blocking blocking) {
   newly_blocked_ = std::make_unique<BlockedCommand>(BlockedCommand{
       std::make_unique<Waiter>(txn_, blocking.options, [client = session_->client.get()] { client->Wake(); }),
       blocking.timeout_ms, std::move(blocking.notes)});
+  txn_.ReportMisses(false);
   for (const std::string_view name : blocking.keys) {
     SCORIA_ASSIGN(Key * key, txn_.Open(name));
     txn_.Enqueue(*newly_blocked_->waiter, *key);

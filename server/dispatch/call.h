@@ -81,6 +81,7 @@ class Call {
 
   void Serve(Session& session);
   Status RunHandler(const Command& command, Args words, ReplyWriter& reply);
+  Status TrackReads(const Command& command, Args words);
   void RunDeferred(ReplyWriter& reply);
   Status CheckNested(const Command& command, Args words);
 

@@ -24,6 +24,7 @@ class Job {
   // Whether the next Advance should wait for a moment. Asking clears it.
   bool TakeWishToPause() { return std::exchange(wishes_to_pause_, false); }
 
+  const Command& command() const { return command_; }
   bool is_done() const { return answer_.has_value(); }
   // Call it once when the job is done, on the session's event loop.
   const Answer& Conclude();

@@ -73,7 +73,7 @@ class Connection {
   void AfterRequests();
   void StartJob();
   void EndJob();
-  bool Answered(const Answer& answer);
+  bool Answered(const Command* command, const Answer& answer);
   void Block();
   void CallOffTimeout();
   bool TakeMail(size_t offset);

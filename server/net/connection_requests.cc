@@ -104,7 +104,7 @@ bool Connection::RunRequest(Args words, std::string_view following) {
          (command->flags & kMailFirst) != 0 && TakeMail(output_.size() - rest);) {
     }
   }
-  return Answered(*answer);
+  return Answered(command, *answer);
 }
 
 void Connection::AwaitRetry(Error why, const Command& command, Args words, std::string_view following) {
@@ -169,7 +169,7 @@ void Connection::StartJob() {
 }
 
 void Connection::EndJob() {
-  const bool is_finished = Answered(job_->Conclude());
+  const bool is_finished = Answered(&job_->command(), job_->Conclude());
   spilled_ = job_->TakeSpilled();
   if (spilled_) {
     spilled_position_ = std::exchange(unheld_position_, 0);
@@ -188,13 +188,15 @@ void Connection::EndJob() {
 }
 
 // Returns false if the request stays, as it is blocked.
-bool Connection::Answered(const Answer& answer) {
+bool Connection::Answered(const Command* command, const Answer& answer) {
   failed_attempts_ = 0;
   if (answer.is_blocked) [[unlikely]] {
     Block();
     return false;
   }
   if (timeout_at_ms_ != 0) CallOffTimeout();
+  if (session_.tracker) [[unlikely]]
+    session_.EndCachingChoice(command);
   unheld_position_ = std::max({unheld_position_, answer.position, session_.login.position()});
   Bump(loop_.counters().commands, 1);
   if (answer.is_error) Bump(loop_.counters().error_replies, 1);

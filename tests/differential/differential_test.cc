@@ -15,6 +15,7 @@ struct Variant {
   int protocol;
   harness::Settings settings;
   bool restarts = false;
+  bool notifies = false;
 };
 
 void PrintTo(const Variant& variant, std::ostream* out) { *out << variant.name; }
@@ -36,6 +37,7 @@ TEST_P(DifferentialTest, RepliesMatchRedis) {
   const int64_t commands = FromEnvironment("SCORIA_COMMANDS", harness::kSanitized ? 3000 : 9000);
 
   ServerPair servers(variant.settings, oracle, variant.protocol);
+  if (variant.notifies) servers.ListenToNotifications();
   uint64_t variant_seed = seed;  // Each variant gets a stream of its own.
   for (const char letter : variant.name) variant_seed = variant_seed * 131 + letter;
   Tester tester(servers, variant_seed);
@@ -48,21 +50,24 @@ TEST_P(DifferentialTest, RepliesMatchRedis) {
       if (round % kRoundsPerKeyspaceComparison == 0) tester.CompareKeyspaces();
     }
     tester.CompareKeyspaces();
-    tester.ExchangeDumps();
+    // Only one server restores each dump, so their notifications would differ.
+    if (!variant.notifies) tester.ExchangeDumps();
   } catch (const std::exception& error) {
     FAIL() << error.what() << "\nTo repeat: SCORIA_SEED=" << seed << " SCORIA_COMMANDS=" << round * kCommandsPerRound
            << " differential_test --gtest_filter='*/" << variant.name << "'";
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, DifferentialTest,
-                         testing::Values(Variant{"Resp2", 2, {}}, Variant{"Resp3", 3, {{"appendfsync", "everysec"}}},
-                                         Variant{
-                                             "Resp2TinyCache", 2, {{"cache-size", "1"}, {"appendfsync", "everysec"}}},
-                                         Variant{"Resp3TinyCache", 3, {{"cache-size", "1"}}},
-                                         Variant{"Resp2Restarts", 2, {{"appendfsync", "everysec"}}, true},
-                                         Variant{"Resp3TinyCacheRestarts", 3, {{"cache-size", "1"}}, true}),
-                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(
+    All, DifferentialTest,
+    testing::Values(
+        Variant{"Resp2", 2, {}}, Variant{"Resp3", 3, {{"appendfsync", "everysec"}}},
+        Variant{"Resp2TinyCache", 2, {{"cache-size", "1"}, {"appendfsync", "everysec"}}},
+        Variant{"Resp3TinyCache", 3, {{"cache-size", "1"}}},
+        Variant{"Resp2Restarts", 2, {{"appendfsync", "everysec"}}, true},
+        Variant{"Resp3TinyCacheRestarts", 3, {{"cache-size", "1"}}, true},
+        Variant{.name = "Notifications", .protocol = 2, .settings = {{"appendfsync", "everysec"}}, .notifies = true}),
+    testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace scoria::differential

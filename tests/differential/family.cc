@@ -13,6 +13,12 @@ MakeCommand Form(const std::string& names, std::vector<MakeWord> arguments) {
   };
 }
 
+Command WithTimeoutFirst(Command command) {
+  command[0].insert(0, "B");
+  command.insert(command.begin() + 1, "0");
+  return command;
+}
+
 std::vector<Family> AllFamilies() {
   return {ConnectionFamily(), KeyFamily(),       ExpiryFamily(), StringFamily(), HashFamily(),   ListFamily(),
           SetFamily(),        SortedSetFamily(), GeoFamily(),    StreamFamily(), BitmapFamily(), HyperLogLogFamily(),

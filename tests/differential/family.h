@@ -17,6 +17,9 @@ using MakeCommand = std::function<Command(Picker&)>;
 // For commands of a fixed shape: one of `names`, which "|" separates, then a word from each of `arguments`.
 MakeCommand Form(const std::string& names, std::vector<MakeWord> arguments);
 
+// The blocking twin of LMPOP or ZMPOP.
+Command WithTimeoutFirst(Command command);
+
 // Makes one kind of command. The tester damages some of what `make` returns.
 struct Generator {
   int weight;

@@ -2,6 +2,7 @@
 
 #include "tests/differential/family.h"
 #include "tests/differential/server_pair.h"
+#include "tests/differential/timing.h"
 
 namespace scoria::differential {
 namespace {
@@ -84,6 +85,10 @@ Family ListFamily() {
       {20, Position},
       {15, Form("LMOVE", {Key, Key, Side, Side})},
       {6, Form("RPOPLPUSH", {Key, Key})},
+      {8, Form("BLPOP|BRPOP", {Key, Key, &Picker::Count}), {}, TameLastTimeout},
+      {5, [](Picker& p) { return WithTimeoutFirst(MultiPop(p)); }, {}, TameTimeoutAt<1>},
+      {5, Form("BLMOVE", {Key, Key, Side, Side, &Picker::Count}), {}, TameLastTimeout},
+      {3, Form("BRPOPLPUSH", {Key, Key, &Picker::Count}), {}, TameLastTimeout},
   };
   return {.generators = std::move(generators), .type = "list", .grow = Grow, .compare_key = CompareKey};
 }

@@ -17,6 +17,7 @@ constexpr size_t kEventsKept = 5000;
 constexpr size_t kEventsShown = 25;
 constexpr size_t kWordsKept = 64;
 constexpr char kRestart[] = "(restart)";
+constexpr char kQueued[] = "+QUEUED\r\n";
 
 Settings WithDatabases(Settings settings) {
   settings["databases"] = std::to_string(kDatabases);
@@ -24,8 +25,10 @@ Settings WithDatabases(Settings settings) {
 }
 
 // The listpack limits keep every hash that is ordered in Redis within Scoria's packed form, which is ordered too.
+// A timeout is noticed at the next tick, so the ticks are quick.
 Settings OracleSettings() {
   return WithDatabases({{"appendonly", "no"},
+                        {"hz", "500"},
                         {"sanitize-dump-payload", "yes"},
                         {"hash-max-listpack-entries", "32"},
                         {"hash-max-listpack-value", "56"}});
@@ -77,34 +80,89 @@ ServerPair::ServerPair(Settings settings, const std::string& oracle_program, int
   }
 }
 
+void ServerPair::ListenToNotifications() {
+  subject_listener_.emplace(subject_);
+  oracle_listener_.emplace(oracle_);
+}
+
+void ServerPair::CompareExpiries() {
+  if (!subject_listener_) return;
+  const std::string actual = subject_listener_->TakeExpiries();
+  const std::string expected = oracle_listener_->TakeExpiries();
+  if (actual != expected) Fail({"(expiry)"}, DescribeDifference(actual, expected));
+}
+
 std::vector<Reply> ServerPair::Compare(const std::vector<Step>& steps) {
   std::vector<Command> to_subject;
   std::vector<Command> to_oracle;
-  for (const auto& [command, comparison] : steps) {
-    if (comparison.probe != nullptr) to_oracle.push_back(comparison.probe(command));
-    to_oracle.push_back(command);
-    to_subject.push_back(command);
+  for (const Step& step : steps) {
+    for (Command& command : ProbeFor(step)) to_oracle.push_back(std::move(command));
+    to_oracle.push_back(step.command);
+    to_subject.push_back(step.command);
   }
   oracle_client_.Send(to_oracle);
   subject_client_.Send(to_subject);
 
   std::vector<Reply> replies;
-  for (const auto& [command, comparison] : steps) {
-    const Reply probed = comparison.probe != nullptr ? oracle_client_.Read() : Reply();
+  std::vector<const Step*> queued;
+  for (const Step& step : steps) {
+    const std::vector<Reply> probed = oracle_client_.Read(ProbeFor(step).size());
     const Reply& expected = replies.emplace_back(oracle_client_.Read());
     Reply actual;
     try {
       actual = subject_client_.Read();
     } catch (const std::runtime_error& error) {
-      Fail(command, absl::StrCat("got no reply (a later command of its pipeline may be the cause): ", error.what()));
+      Fail(step.command,
+           absl::StrCat("got no reply (a later command of its pipeline may be the cause): ", error.what()));
     }
-    if (!Agree(comparison, {command, actual, expected, probed})) {
-      Fail(command, DescribeDifference(actual.raw, expected.raw));
+    if (expected.raw == kQueued) {
+      if (actual.raw != kQueued) Fail(step.command, DescribeDifference(actual.raw, expected.raw));
+      queued.push_back(&step);
+    } else if (IsNamed(step.command, "EXEC") && !expected.elements.empty()) {
+      JudgeExec(queued, actual, expected);
+    } else {
+      Judge(step, actual, expected, probed.empty() ? Reply() : probed[probed.size() / 2]);
     }
-    Remember(command, expected);
-    if (IsNamed(command, "SELECT") && !expected.IsError()) database_ = command[1];
+    if (IsNamed(step.command, "EXEC") || IsNamed(step.command, "DISCARD")) queued.clear();
   }
+  if (subject_listener_) CompareNotifications(steps);
   return replies;
+}
+
+// The probe itself is the middle one.
+std::vector<Command> ServerPair::ProbeFor(const Step& step) const {
+  if (step.comparison.probe == nullptr) return {};
+  const Command probe = step.comparison.probe(step.command);
+  return oracle_listener_ ? Listener::Unheard(probe) : std::vector<Command>{probe};
+}
+
+void ServerPair::Judge(const Step& step, const Reply& actual, const Reply& expected, const Reply& probed) {
+  if (!Agree(step.comparison, {step.command, actual, expected, probed})) {
+    Fail(step.command, DescribeDifference(actual.raw, expected.raw));
+  }
+  Remember(step.command, expected);
+  if (IsNamed(step.command, "SELECT") && !expected.IsError()) database_ = step.command[1];
+}
+
+// The oracle has run the probes as part of its transaction.
+void ServerPair::JudgeExec(const std::vector<const Step*>& queued, const Reply& actual, const Reply& expected) {
+  if (actual.elements.size() != queued.size()) Fail({"EXEC"}, DescribeDifference(actual.raw, expected.raw));
+  size_t next = 0;
+  for (size_t i = 0; i < queued.size(); ++i) {
+    const size_t probes = ProbeFor(*queued[i]).size();
+    Judge(*queued[i], actual.elements[i], expected.elements.at(next + probes), expected.elements.at(next + probes / 2));
+    next += probes + 1;
+  }
+}
+
+void ServerPair::CompareNotifications(const std::vector<Step>& steps) {
+  const std::string actual = subject_listener_->TakeNotifications();
+  const std::string expected = oracle_listener_->TakeNotifications();
+  if (actual == expected) return;
+  std::string pipeline;
+  for (const Step& step : steps) absl::StrAppend(&pipeline, "\n  ", Printable(step.command));
+  Fail(steps.back().command, absl::StrCat("ends a pipeline whose notifications ", DescribeDifference(actual, expected),
+                                          "\nIt was:", pipeline));
 }
 
 void ServerPair::CompareWalks(const Command& prefix, const Command& options, size_t group_size,

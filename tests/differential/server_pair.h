@@ -1,10 +1,12 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "tests/differential/comparison.h"
+#include "tests/differential/listener.h"
 #include "tests/harness/server.h"
 
 namespace scoria::differential {
@@ -20,7 +22,13 @@ class ServerPair {
  public:
   ServerPair(harness::Settings settings, const std::string& oracle_program, int protocol);
 
-  // Sends the steps to both servers as one pipeline, and returns the oracle's replies.
+  // From now on Compare covers keyspace notifications too. It does not last across Restart.
+  void ListenToNotifications();
+  // Expiry has its own pace, so these are compared apart, when no key is about to expire.
+  void CompareExpiries();
+
+  // Sends the steps to both servers as one pipeline, and returns the oracle's replies. A MULTI among them ends there
+  // too.
   std::vector<Reply> Compare(const std::vector<Step>& steps);
   // Compares two complete cursor walks, as sets of runs of `group_size` elements. `respell` is applied to the last of
   // each run.
@@ -41,6 +49,10 @@ class ServerPair {
   };
 
   harness::Client Connect(const harness::Server& server) const;
+  std::vector<Command> ProbeFor(const Step& step) const;
+  void Judge(const Step& step, const Reply& actual, const Reply& expected, const Reply& probed);
+  void JudgeExec(const std::vector<const Step*>& queued, const Reply& actual, const Reply& expected);
+  void CompareNotifications(const std::vector<Step>& steps);
   void Remember(const Command& command, const Reply& reply);
   [[noreturn]] void Fail(const Command& command, const std::string& difference) const;
 
@@ -51,6 +63,8 @@ class ServerPair {
   harness::Server oracle_;
   harness::Client subject_client_;
   harness::Client oracle_client_;
+  std::optional<Listener> subject_listener_;
+  std::optional<Listener> oracle_listener_;
 };
 
 }  // namespace scoria::differential

@@ -5,6 +5,7 @@
 
 #include "tests/differential/family.h"
 #include "tests/differential/server_pair.h"
+#include "tests/differential/timing.h"
 
 namespace scoria::differential {
 namespace {
@@ -97,7 +98,8 @@ Command SetId(Picker& p) {
 }
 
 Command WithStreams(Picker& p, Command read, std::string_view usual_id) {
-  read = p.WithOptions(read, 2, {{"COUNT", p.Count()}, {"COUNT", "1"}, {p.Chance(30) ? "NOACK" : "STREAMS"}});
+  read = p.WithOptions(read, 2,
+                       {{"COUNT", p.Count()}, {"COUNT", "1"}, {"BLOCK", "0"}, {p.Chance(30) ? "NOACK" : "STREAMS"}});
   if (read.back() != "STREAMS") read.emplace_back("STREAMS");
   Command ids;
   for (int64_t keys = p.Chance(75) ? 1 : p.Between(2, 3); keys > 0; --keys) {
@@ -111,6 +113,12 @@ Command WithStreams(Picker& p, Command read, std::string_view usual_id) {
 Command Read(Picker& p) { return WithStreams(p, {"XREAD"}, p.OneOf({"0", "+"})); }
 
 Command ReadGroup(Picker& p) { return WithStreams(p, {"XREADGROUP", "GROUP", Group(p), Consumer(p)}, ">"); }
+
+void TameBlock(Command& command, Picker&) {
+  for (size_t i = 1; i < command.size(); ++i) {
+    if (absl::EqualsIgnoreCase(command[i], "BLOCK")) TameTimeout(command, i + 1, kMilliseconds);
+  }
+}
 
 Command PlaceGroup(Picker& p) {
   const Command place = {"XGROUP", p.OneOf({"CREATE", "SETID"}), Key(p), Group(p),
@@ -227,8 +235,8 @@ Family StreamFamily() {
       {4, Form("XLEN", {Key})},
       {12, Delete},
       {6, SetId},
-      {15, Read},
-      {40, ReadGroup},
+      {15, Read, {}, TameBlock},
+      {40, ReadGroup, {}, TameBlock},
       {22, PlaceGroup},
       {3, DestroyGroup},
       {8, ManageConsumer},

@@ -4,6 +4,7 @@
 #include <absl/strings/match.h>
 
 #include <algorithm>
+#include <array>
 #include <thread>
 
 #include "tests/differential/timing.h"
@@ -15,6 +16,12 @@ bool HasDeadlineOption(const Command& command) {
   return std::any_of(command.begin() + 1, command.end(), [](const std::string& word) {
     return absl::EqualsIgnoreCase(word, "EXAT") || absl::EqualsIgnoreCase(word, "PXAT");
   });
+}
+
+// Redis's WATCH overlooks what these change.
+bool EscapesWatch(const Command& command) {
+  return std::ranges::any_of(std::array{"XGROUP", "XREADGROUP", "XACK", "XCLAIM", "XAUTOCLAIM", "XSETID", "PFDEBUG"},
+                             [&](const char* name) { return absl::EqualsIgnoreCase(command[0], name); });
 }
 
 }  // namespace
@@ -38,11 +45,17 @@ void Tester::RunRound(int64_t commands) {
   }
   UseKeyThatJustExpired();
   while (commands > 0) {
-    std::vector<Step> steps(picker_.Chance(85) ? 1 : picker_.Between(2, 60));
-    for (Step& step : steps) step = NextStep();
+    std::vector<Step> steps;
+    if (picker_.Chance(15)) {
+      steps = NextTransaction();
+    } else {
+      steps.resize(picker_.Chance(85) ? 1 : picker_.Between(2, 60));
+      for (Step& step : steps) step = NextStep();
+    }
     commands -= std::ssize(steps);
     Send(std::move(steps));
   }
+  servers_.CompareExpiries();
 }
 
 void Tester::CompareKeyspaces() {
@@ -68,12 +81,48 @@ void Tester::ExchangeDumps() {
   }
 }
 
-Step Tester::NextStep() {
-  const Generator& generator = *lottery_[picker_.Between(0, std::ssize(lottery_) - 1)];
+Step Tester::StepAt(int64_t ticket) {
+  const Generator& generator = *lottery_[ticket % lottery_.size()];
   Command command = generator.make(picker_);
   while (picker_.Chance(15)) Damage(command);
   if (generator.tame != nullptr) generator.tame(command, picker_);
   return {std::move(command), generator.comparison};
+}
+
+// Most of its commands are neighbours in the lottery, and so of one family, which makes them meet on the same keys.
+std::vector<Step> Tester::NextTransaction() {
+  constexpr int64_t kNeighbourhood = 200;
+  std::vector<Step> steps;
+  if (picker_.Chance(40)) AddWatch(steps);
+  steps.push_back({{"MULTI"}});
+  const int64_t first_ticket = picker_.Between(0, std::ssize(lottery_) - 1);
+  for (int64_t left = picker_.Between(0, 14); left > 0; --left) {
+    const Family& family = families_[picker_.Between(0, std::ssize(families_) - 1)];
+    if (family.grow != nullptr && picker_.Chance(5)) steps.push_back({family.grow(picker_)});
+    steps.push_back(picker_.Chance(70) ? StepAt(first_ticket + picker_.Between(0, kNeighbourhood)) : NextStep());
+    if (picker_.Chance(2)) steps.push_back({{picker_.OneOf({"MULTI", "UNWATCH", "DBSIZE"})}});
+    if (picker_.Chance(1)) steps.push_back({{"WATCH", picker_.AnyKey()}});
+    if (picker_.Chance(8) && steps.back().command.size() > 1) {
+      // Moves or copies a value that has changes pending, and puts it back.
+      const std::string key = steps.back().command[1];
+      steps.push_back({{picker_.OneOf({"RENAME", "COPY"}), key, "in:transit"}});
+      steps.push_back({{"RENAME", "in:transit", key}});
+    }
+  }
+  steps.push_back({{picker_.Chance(92) ? "EXEC" : "DISCARD"}});
+  if (picker_.Chance(3)) steps.push_back({{picker_.OneOf({"EXEC", "DISCARD"})}});
+  return steps;
+}
+
+// Watches the words of a command, whichever of them are keys, and then runs it.
+void Tester::AddWatch(std::vector<Step>& steps) {
+  Step step = NextStep();
+  while (EscapesWatch(step.command)) step = NextStep();
+  Command watch = {"WATCH"};
+  std::copy_n(step.command.begin() + 1, std::min<size_t>(step.command.size() - 1, 4), std::back_inserter(watch));
+  steps.push_back({std::move(watch)});
+  steps.push_back(std::move(step));
+  if (picker_.Chance(15)) steps.push_back({{"UNWATCH"}});
 }
 
 // Only the case of the command's name changes, so its generator's comparison and taming still apply.

@@ -12,7 +12,7 @@ class Tester {
  public:
   Tester(ServerPair& servers, uint64_t seed);
 
-  // Grows some large keys, then sends about `commands` random commands, singly and pipelined.
+  // Grows some large keys, then sends about `commands` random commands, singly, pipelined and in transactions.
   void RunRound(int64_t commands);
   // Compares every key of every database: its type, deadline and contents.
   void CompareKeyspaces();
@@ -20,7 +20,10 @@ class Tester {
   void ExchangeDumps();
 
  private:
-  Step NextStep();
+  Step NextStep() { return StepAt(picker_.Between(0, std::ssize(lottery_) - 1)); }
+  Step StepAt(int64_t ticket);
+  std::vector<Step> NextTransaction();
+  void AddWatch(std::vector<Step>& steps);
   void Damage(Command& command);
   void Send(std::vector<Step> steps);
   void UseKeyThatJustExpired();

@@ -34,6 +34,14 @@ void TameExpiryOptions(Command& command, Picker& picker) {
   }
 }
 
+void TameTimeout(Command& command, size_t position, int64_t units_per_second) {
+  if (position >= command.size()) return;
+  char* end = nullptr;
+  const double timeout = std::strtod(command[position].c_str(), &end);
+  const bool may_be_valid = end != command[position].c_str() && timeout > -1 && timeout < kLargestTime;
+  if (may_be_valid) command[position] = units_per_second == kSeconds ? "0.001" : "1";
+}
+
 bool TimesToLiveAgree(const Outcome& outcome, int64_t units_per_second) {
   const int64_t actual = outcome.actual.Number();
   const int64_t expected = outcome.expected.Number();

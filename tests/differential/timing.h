@@ -17,6 +17,18 @@ void TameDeadlineMs(Command& command, size_t position);
 // Does both, for whatever follows EX, PX or PXAT.
 void TameExpiryOptions(Command& command, Picker& picker);
 
+// Makes the valid timeout of a blocking command as short as can be. `position` may lie beyond the end.
+void TameTimeout(Command& command, size_t position, int64_t units_per_second);
+
+template <size_t kPosition>
+void TameTimeoutAt(Command& command, Picker& /*picker*/) {
+  TameTimeout(command, kPosition, kSeconds);
+}
+
+inline void TameLastTimeout(Command& command, Picker& /*picker*/) {
+  TameTimeout(command, command.size() - 1, kSeconds);
+}
+
 bool TimesToLiveAgree(const Outcome& outcome, int64_t units_per_second);
 // Deadlines that were given as such must be equal.
 bool DeadlinesAgree(const Outcome& outcome, int64_t units_per_second);

@@ -7,6 +7,7 @@
 #include "tests/differential/family.h"
 #include "tests/differential/samples.h"
 #include "tests/differential/server_pair.h"
+#include "tests/differential/timing.h"
 
 namespace scoria::differential {
 namespace {
@@ -194,6 +195,8 @@ Family SortedSetFamily() {
       {16, Rank, kScored},
       {12, Pop, kScored},
       {8, MultiPop, kScored},
+      {6, Form("BZPOPMIN|BZPOPMAX", {Key, Key, &Picker::Count}), kScored, TameLastTimeout},
+      {4, [](Picker& p) { return WithTimeoutFirst(MultiPop(p)); }, kScored, TameTimeoutAt<1>},
       {8, RandomMember, kSample, TameSampleSize},
       {5, Scan, kOnePageIfSmall},
 
