@@ -32,7 +32,7 @@ enum class Error : uint8_t {
   kKeyCold,      // A key's header must first be read from disk.
   kNeedsWorker,  // Too much work for an event loop, or a wait for the disk.
   kThrottled,    // The journal has no room yet.
-  kExcluded,     // Another transaction runs alone. Try again in a moment.
+  kExcluded,     // Another transaction runs alone, or writes are paused. Try again in a moment.
   kRestart,      // A database was flushed or swapped meanwhile.
 };
 

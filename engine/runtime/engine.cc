@@ -88,6 +88,10 @@ EngineStats Engine::Stats() const {
   }
   const StoreStats store = core_->store->Stats();
   stats.expired_keys = core_->expired_keys;
+  stats.expired_fields = core_->expired_fields;
+  stats.watched_keys = core_->watched_keys.Count();
+  stats.awaited_keys = core_->wait_queues.CountKeys();
+  stats.keys_awaited_for_deletion = core_->wait_queues.deletion_key_count();
   stats.resident_bytes = ResidentBytes();
   stats.cache_bytes = core_->cache.memory_bytes();
   stats.cache_budget_bytes = core_->cache.budget_bytes();
@@ -121,6 +125,13 @@ std::string Engine::scratch_folder() const { return core_->directory.scratch_fol
 void Engine::SetSyncPolicy(SyncPolicy policy) { core_->journal.SetSyncPolicy(policy); }
 void Engine::SetMemoryLimit(size_t bytes) { upkeep_->governor.SetMemoryLimit(bytes); }
 void Engine::SetCacheLimit(size_t bytes) { upkeep_->governor.SetCacheLimit(bytes); }
+
+void Engine::PauseWrites(int64_t last_ms) {
+  const DirtyRows::Gate between_commits(core_->dirty, /*exclusive=*/true);
+  core_->write_pause.Set(last_ms);
+}
+
+Status Engine::SyncThrough(uint64_t position) { return core_->journal.SyncThrough(position).status(); }
 
 void Engine::SetEventSink(EventSink sink) {
   const std::lock_guard lock(core_->event_sink_mutex);

@@ -21,6 +21,10 @@ struct EngineStats {
   };
   std::vector<Keyspace> keyspaces;  // Only those that have keys.
   uint64_t expired_keys = 0;
+  uint64_t expired_fields = 0;
+  uint64_t watched_keys = 0;
+  uint64_t awaited_keys = 0;
+  uint64_t keys_awaited_for_deletion = 0;
 
   uint64_t resident_bytes = 0;  // Of the whole process.
   uint64_t cache_bytes = 0;
@@ -60,6 +64,10 @@ class Engine {
   void SetSyncPolicy(SyncPolicy policy);
   void SetMemoryLimit(size_t bytes);
   void SetCacheLimit(size_t bytes);
+  // Once it has returned, no writer commits and no key is swept until `last_ms` of SteadyMs has passed. 0 ends that.
+  void PauseWrites(int64_t last_ms);
+  // Puts the journal up to `position` on disk, whatever the policy. Waits for the disk.
+  Status SyncThrough(uint64_t position);
 
   // It waits for calls of the old sink to end. Null drops all events.
   void SetEventSink(EventSink sink);

@@ -208,6 +208,8 @@ Result<uint64_t> Committer::TryPublish(bool is_whole_transaction) {
     DirtyRows::Gate gate(core.dirty, changes_catalog_);
     if (is_whole_transaction && !txn_.DatabasesUnchanged()) return Error::kRestart;
     if (changes_key_list_ && txn_.AnotherRunsAlone()) return Error::kExcluded;
+    if (txn_.IsPaused() && is_whole_transaction && (txn_.state_->is_writer || txn_.state_->expired_keys > 0))
+      return Error::kExcluded;
     SCORIA_ASSIGN(position, core.journal.Append(record_));
 
     for (Collection* rows : collections_) rows->BeginCommit();
@@ -248,7 +250,8 @@ void Committer::PublishCatalog(uint64_t position) {
 void Committer::HandOverRows() {
   Transaction::State& state = *txn_.state_;
   for (const auto& key : state.open_keys()) {
-    if (key->database_ == nullptr) continue;
+    // An expired key that was only hidden keeps its rows.
+    if (key->database_ == nullptr || (!key->exists() && key->entry_->header.value)) continue;
     if (key->rows_) key->rows_->is_new = key->rows_->is_unfinished = false;
     key->entry_->rows = std::move(key->rows_);
   }

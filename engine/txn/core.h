@@ -5,6 +5,7 @@
 #include <shared_mutex>
 
 #include "engine/base/background_task.h"
+#include "engine/base/countdown.h"
 #include "engine/base/options.h"
 #include "engine/base/worker_pool.h"
 #include "engine/cache/cache.h"
@@ -58,11 +59,13 @@ struct Core {
   std::atomic<size_t> max_transaction_bytes{0};
   std::atomic<uint32_t> wanted_events{0};
   std::atomic<const Transaction*> running_alone{nullptr};
+  Countdown write_pause;
 
   alignas(64) std::atomic<uint64_t> next_id{0};
   // How many rows a replay from `frozen_position` would have to read from the store, to apply patches to them.
   std::atomic<uint64_t> replay_reads{0};
   std::atomic<uint64_t> expired_keys{0};
+  std::atomic<uint64_t> expired_fields{0};
   std::atomic<uint64_t> store_reads{0};
 
   Cache cache;

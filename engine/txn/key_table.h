@@ -34,6 +34,7 @@ class KeyTable {
   // All that most commits pay. A key is added under its lock, so whoever holds that lock cannot miss it.
   bool MayHave(uint64_t hash) const { return counts_[hash % counts_.size()].load(std::memory_order_relaxed) != 0; }
 
+  size_t size() const { return map_.size(); }
   Value* Find(const IndexedKey& key) {
     const Slot slot = map_.find(std::tie(key.database, key.hash, key.name));
     return slot == map_.end() ? nullptr : &slot->second;

@@ -37,6 +37,7 @@ void Transaction::Begin(int database, Pace pace, uint64_t origin) {
   pace_ = pace;
   work_left_ = pace == Pace::kLoop ? kLoopWork : std::numeric_limits<int64_t>::max();
   now_ms_ = 0;
+  tally_ = {};
   state_->is_reserving = false;
   RefreshCatalog();
   DependOn(state_->catalog->position);
@@ -57,7 +58,26 @@ Status Transaction::RunAlone() {
 
 bool Transaction::AnotherRunsAlone() const { return core_.running_alone != nullptr && !state_->runs_alone; }
 
-Status Transaction::AdmitWrite() { return pace_ == Pace::kLoop ? core_.AdmitWrite() : Status::Ok(); }
+Status Transaction::AdmitWrite() {
+  if (IsPaused() || state_->hides_expired_keys) [[unlikely]]
+    return Error::kExcluded;
+  state_->is_writer = true;
+  return pace_ == Pace::kLoop ? core_.AdmitWrite() : Status::Ok();
+}
+
+// A waiter whose turn it is holds up its key, and takes only what it was owed before the pause.
+bool Transaction::IsPaused() const { return core_.write_pause.IsRunning() && !overrides_promises_; }
+
+// While writes are paused, a reader finds an expired key absent and leaves its deletion for later.
+bool Transaction::HideIfPaused(Key& key) {
+  if (state_->is_writer || !IsPaused()) return false;
+  key.header_ = {};
+  key.header_size_ = 0;
+  key.rows_ = {};
+  return state_->hides_expired_keys = true;
+}
+
+void Transaction::CountExpiredFields(uint64_t count) { state_->expired_fields += count; }
 
 void Transaction::RefreshCatalog() {
   if (!state_->catalog || !core_.catalog.Is(state_->catalog.get())) state_->catalog = core_.catalog.Get();
@@ -80,7 +100,7 @@ Result<Key*> Transaction::OpenIn(int database_index, std::string_view name) {
     key->Attach(&database);
     DependOn(key->entry_->position());
     SCORIA_TRY(Spend(key->row().size() / 4));
-    if (key->deadline_ms() != kNoDeadline && key->deadline_ms() < now_ms()) {
+    if (key->deadline_ms() != kNoDeadline && key->deadline_ms() < now_ms() && !HideIfPaused(*key)) {
       key->Expire();
       ++state_->expired_keys;
     }
@@ -89,6 +109,7 @@ Result<Key*> Transaction::OpenIn(int database_index, std::string_view name) {
     SCORIA_TRY(Stage(0));
   }
   if (!key->exists() && reports_misses_ && Wants(kMissEvent)) key->Emit(kMissEvent, "keymiss");
+  if (reports_misses_) ++(key->exists() ? tally_.hits : tally_.misses);
   return key;
 }
 
@@ -281,6 +302,7 @@ Result<uint64_t> Transaction::Commit() {
   AnnounceChanges();
   if (!state_->listened_keys.empty()) StartListening();
   if (state_->expired_keys > 0) core_.expired_keys += state_->expired_keys;
+  if (state_->expired_fields > 0) core_.expired_fields += state_->expired_fields;
   state_->contended_keys.clear();
   End();
   return position;
@@ -308,7 +330,8 @@ void Transaction::End() {
   state.dead_collections.clear();
   state.highest_new_id = state.staged_bytes = state.expired_keys = state.depends_on = 0;
   state.bytes_filled_by_reads = state.bytes_filled_by_scans = 0;
-  state.is_reserving = state.is_compound = false;
+  state.expired_fields = 0;
+  state.is_reserving = state.is_compound = state.is_writer = state.hides_expired_keys = false;
   if (std::exchange(state.runs_alone, false)) core_.running_alone = nullptr;
   state.events.clear();
   if (state.events.capacity() > kKeysKept) state.events.shrink_to_fit();

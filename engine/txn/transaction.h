@@ -24,6 +24,13 @@ inline constexpr int kSystemDatabase = -1;
 // Where an attempt runs. On an event loop it gives up, with a retry error, rather than wait or work for long.
 enum class Pace { kLoop, kWorker };
 
+// What one attempt has done with keys, for the statistics.
+struct KeyTally {
+  uint64_t hits = 0;
+  uint64_t misses = 0;
+  uint64_t changes = 0;
+};
+
 // Reads and writes that take effect together at Commit, or not at all. Keys are locked as they are opened and stay
 // locked to the end, so transactions are strictly serializable. One object serves many transactions in turn.
 // Threading: one thread at a time.
@@ -88,11 +95,14 @@ class Transaction {
   // For the attempts of a waiter whose turn it is. It lasts until it is changed.
   void set_overrides_promises(bool overrides) { overrides_promises_ = overrides; }
   // Before a write: kThrottled on an event loop that must let write-back catch up. A worker waits at Commit instead.
+  // While writes are paused it is kExcluded, and so is the Commit of a transaction that has called it.
   Status AdmitWrite();
   // Ends the transaction. Returns the journal position that must be acknowledged before anyone sees its results.
   Result<uint64_t> Commit();
   // Ends the transaction with no trace. Returns kRestart in place of a failure that a flush may have caused.
   Status Abandon(Status cause);
+
+  const KeyTally& tally() const { return tally_; }
 
   // After an attempt ended in kKeyBusy or kKeyCold: calls `wake`, on any thread, once that key is free.
   void AwaitBusyKey(std::function<void()> wake);
@@ -108,6 +118,7 @@ class Transaction {
   Core& core() const { return core_; }
   Pace pace() const { return pace_; }
   Database& DatabaseAt(int index);
+  void CountExpiredFields(uint64_t count);
   // Makes the results wait for a journal position.
   void DependOn(uint64_t position);
   // The selected database's header rows at this instant, with this transaction's changes. It needs a worker.
@@ -131,6 +142,8 @@ class Transaction {
   std::shared_ptr<Database> SharedDatabaseAt(int index);
   bool DatabasesUnchanged() const;
   bool AnotherRunsAlone() const;
+  bool IsPaused() const;
+  bool HideIfPaused(Key& key);
   Status BeforeLookingAtAllKeys();
   void AnnounceChanges();
   void StartListening();
@@ -141,6 +154,7 @@ class Transaction {
   Pace pace_ = Pace::kWorker;
   int64_t work_left_ = 0;
   int64_t now_ms_ = 0;
+  KeyTally tally_;
   uint64_t origin_ = 0;
   bool overrides_promises_ = false;
   bool reports_misses_ = false;

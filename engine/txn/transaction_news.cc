@@ -30,6 +30,7 @@ void Transaction::AnnounceChanges() {
     if (!key->is_changed() || key->database_ == nullptr || key->database_index_ == kSystemDatabase) continue;
     const IndexedKey name = key->indexed_name();
     core_.watched_keys.NoteChange(name);
+    ++tally_.changes;
     if (key->has_news_ && core_.wait_queues.MayHave(name.hash)) [[unlikely]]
       state.news.push_back({name, key->entry_, key->exists()});
     if (Wants(kKeyChangeEvent)) [[unlikely]]

@@ -44,10 +44,13 @@ struct Transaction::State {
   size_t bytes_filled_by_reads = 0;  // Since it last shed rows.
   size_t bytes_filled_by_scans = 0;
   uint64_t expired_keys = 0;
+  uint64_t expired_fields = 0;
   uint64_t depends_on = 0;
 
   bool is_compound = false;
   bool runs_alone = false;
+  bool is_writer = false;
+  bool hides_expired_keys = false;
 
   std::vector<Event> events;
   std::vector<WaitQueues::News> news;

@@ -28,6 +28,11 @@ void WaitQueues::AnnounceDatabase(int database) {
   });
 }
 
+size_t WaitQueues::CountKeys() {
+  const std::lock_guard lock(mutex_);
+  return table_.size();
+}
+
 void WaitQueues::StartRound(Queue& queue, bool exists) {
   queue.exists = exists;
   queue.next = exists || queue.deletion_waiters > 0 ? queue.places.begin() : queue.places.end();
@@ -61,7 +66,7 @@ Waiter::~Waiter() {
     WaitQueues::EndTurn(queue, *place);
     if (queue.next == place) ++queue.next;
     queue.places.erase(place);
-    if (options_.wants_deletion) --queue.deletion_waiters;
+    if (options_.wants_deletion && --queue.deletion_waiters == 0) --queues_.deletion_key_count_;
     queues_.Advance(queue);
     if (queue.places.empty()) queues_.table_.Erase(slot);
   }
@@ -74,7 +79,7 @@ void Waiter::Join(const IndexedKey& key) {
   // Nobody else can have joined since this waiter last named the key, as it holds the lock.
   if (!queue.places.empty() && queue.places.back().waiter == this) return;
   tickets_.push_back({slot, queue.places.insert(queue.places.end(), {this})});
-  if (options_.wants_deletion) ++queue.deletion_waiters;
+  if (options_.wants_deletion && queue.deletion_waiters++ == 0) ++queues_.deletion_key_count_;
 }
 
 bool Waiter::is_offered_a_turn() const {

@@ -35,6 +35,10 @@ class WaitQueues {
   // Gives a turn to all who wait in a database that was flushed or swapped.
   void AnnounceDatabase(int database);
 
+  size_t CountKeys();
+  // Those with a waiter that wants to hear of a deletion.
+  size_t deletion_key_count() const { return deletion_key_count_; }
+
  private:
   friend class Waiter;
 
@@ -61,6 +65,7 @@ class WaitQueues {
   Cache& cache_;
   std::mutex mutex_;
   Table table_;
+  std::atomic<size_t> deletion_key_count_ = 0;
 };
 
 // A client that waits for any of several keys; see Transaction::Enqueue. Destroying it passes its turns on.

@@ -22,6 +22,11 @@ class WatchedKeys {
     if (table_.MayHave(key.hash)) Trip(key);
   }
 
+  size_t Count() {
+    const std::lock_guard lock(mutex_);
+    return table_.size();
+  }
+
  private:
   friend class Watch;
   using Table = KeyTable<std::set<Watch*>>;

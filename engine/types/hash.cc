@@ -172,6 +172,7 @@ Result<bool> Hash::ReleaseDeadline(std::string_view field, OldDeadline old_deadl
 Status Hash::HideExpired() {
   const int64_t old_size = size();
   SCORIA_TRY(deadlines().MarkExpired());
+  key_.txn().CountExpiredFields(old_size - size());
   if (size() == 0) key_.Delete();
   if (size() < old_size) key_.NotifyRemoval(kHashEvent, "hexpired");
   return Status::Ok();

@@ -18,6 +18,7 @@ constexpr auto kPatience = std::chrono::milliseconds(20);
 }  // namespace
 
 Result<bool> Sweeper::Step() {
+  if (core_.write_pause.IsRunning()) return false;
   const std::lock_guard lock(mutex_);
   const std::shared_ptr<const Catalog> catalog = core_.catalog.Get();
   const int64_t now_ms = core_.options.clock_ms();
@@ -96,6 +97,7 @@ Result<int64_t> Sweeper::Visit(int index, const Database& database, std::string_
 }
 
 Result<int64_t> Sweeper::SweepKey(std::string_view name) {
+  SCORIA_TRY(txn_.AdmitWrite());
   // Opening it deletes a key that has expired.
   SCORIA_ASSIGN(Key* const key, txn_.Open(name));
   if (key->inner_deadline_ms() != kNoDeadline && key->inner_deadline_ms() < txn_.now_ms())

@@ -47,8 +47,4 @@ void DenialLog::Clear() {
   entries_.clear();
 }
 
-void DenialLog::ResetTotals() {
-  for (std::atomic<uint64_t>& total : totals_) total = 0;
-}
-
 }  // namespace scoria

@@ -43,7 +43,6 @@ class DenialLog {
   void set_capacity(size_t entries) { capacity_ = entries; }
 
   uint64_t total(Denial::Reason reason) const { return totals_[reason]; }
-  void ResetTotals();
 
  private:
   std::atomic<size_t> capacity_ = 0;

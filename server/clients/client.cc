@@ -1,8 +1,11 @@
 #include "server/clients/client.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/countdown.h"
 #include "engine/base/log.h"
 
 namespace scoria {
@@ -13,8 +16,43 @@ constexpr size_t kFreeMailBytes = 16 << 10;
 
 }  // namespace
 
-Client::Client(Clients& all, uint64_t id, std::function<void()> wake)
-    : all_(all), id_(id), wake_(std::move(wake)), mail_memory_(all.mail_memory_, kFreeMailBytes) {}
+Client::Client(Clients& all, uint64_t id, Endpoint endpoint, std::function<void()> wake)
+    : all_(all),
+      id_(id),
+      endpoint_(std::move(endpoint)),
+      connected_ms_(SteadyMs()),
+      wake_(std::move(wake)),
+      mail_memory_(all.mail_memory_, kFreeMailBytes) {}
+
+int64_t Client::age_seconds() const { return (SteadyMs() - connected_ms_) / 1000; }
+
+ClientCard Client::card() const {
+  const std::lock_guard lock(card_mutex_);
+  return card_;
+}
+
+// Connections borrow their buffers, so the fields about Redis's fixed ones are 0.
+std::string Client::Describe() const {
+  const ClientCard card = this->card();
+  std::unique_lock lock(mutex_);
+  std::string flags = card.flags + (is_blocked_ || is_paused_ ? "b" : "") + (endpoint_.is_unix ? "U" : "");
+  const size_t mail_pieces = mail_.size();
+  const size_t mail_bytes = mail_memory_.bytes();
+  lock.unlock();
+  constexpr std::string_view kFlagOrder = "OPxbtRBdcUeT";
+  std::ranges::sort(flags, {}, [&](char flag) { return kFlagOrder.find(flag); });
+  const size_t unsent_bytes = unsent_bytes_;
+  return fmt::format(
+      "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub={} multi={} watch={} "
+      "qbuf={} qbuf-free=0 argv-mem=0 multi-mem={} rbs=0 rbp=0 obl={} oll={} omem={} tot-mem={} events={} cmd={} "
+      "user={} redir={} resp={} lib-name={} lib-ver={}",
+      id_, endpoint_.address, endpoint_.local_address, endpoint_.descriptor, card.name, age_seconds(),
+      (SteadyMs() - card.active_ms) / 1000, flags.empty() ? "N" : flags, card.database, card.channels, card.patterns,
+      card.shard_channels, card.queued_commands, card.watched_keys, card.input_bytes, card.queued_bytes, unsent_bytes,
+      mail_pieces, mail_bytes, card.input_bytes + card.session_bytes + unsent_bytes + mail_bytes,
+      unsent_bytes > 0 ? "rw" : "r", card.last_command, card.user, card.redirect_id, protocol(), card.library_name,
+      card.library_version);
+}
 
 void Client::Wake() {
   const std::lock_guard lock(mutex_);
@@ -95,13 +133,19 @@ void Client::set_blocked(bool is_blocked) {
   unblock_ = Unblock::kNo;
 }
 
-std::shared_ptr<Client> Clients::Add(std::function<void()> wake) {
+void Client::set_paused(bool is_paused) {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(is_paused_, is_paused) != is_paused) all_.blocked_count_ += is_paused ? 1 : -1;
+}
+
+std::shared_ptr<Client> Clients::Add(std::function<void()> wake, Client::Endpoint endpoint) {
   const std::lock_guard lock(mutex_);
   const uint64_t id = next_id_++;
-  return by_id_[id] = std::make_shared<Client>(*this, id, std::move(wake));
+  return by_id_[id] = std::make_shared<Client>(*this, id, std::move(endpoint), std::move(wake));
 }
 
 void Clients::Remove(Client& client) {
+  client.set_paused(false);
   {
     const std::lock_guard lock(client.mutex_);
     client.wake_ = nullptr;

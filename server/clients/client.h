@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "server/clients/client_card.h"
 #include "server/clients/memory_share.h"
 
 namespace scoria {
@@ -32,9 +33,22 @@ class Client {
     uint64_t position = 0;
   };
 
-  Client(Clients& all, uint64_t id, std::function<void()> wake);
+  // Addresses are as "host:port", or "path:0".
+  struct Endpoint {
+    std::string address;
+    std::string local_address;
+    int descriptor = -1;
+    bool is_unix = false;
+  };
+
+  Client(Clients& all, uint64_t id, Endpoint endpoint, std::function<void()> wake);
 
   uint64_t id() const { return id_; }
+  const Endpoint& endpoint() const { return endpoint_; }
+  int64_t age_seconds() const;
+  ClientCard card() const;
+  // Its line in CLIENT LIST.
+  std::string Describe() const;
   int protocol() const { return protocol_.load(std::memory_order_relaxed); }
   void set_protocol(int protocol) { protocol_ = protocol; }
 
@@ -65,6 +79,14 @@ class Client {
   void NoteQuit() { has_quit_ = true; }
   void set_blocked(bool is_blocked);
   Unblock unblock() const { return unblock_; }
+  // A request that a pause holds back counts as blocked, but EndBlocking does not end it.
+  void set_paused(bool is_paused);
+  void set_unsent_bytes(size_t bytes) { unsent_bytes_.store(bytes, std::memory_order_relaxed); }
+  template <typename Edit>
+  void EditCard(Edit edit) {
+    const std::lock_guard lock(card_mutex_);
+    edit(card_);
+  }
 
  private:
   friend class Clients;
@@ -75,6 +97,8 @@ class Client {
 
   Clients& all_;
   const uint64_t id_;
+  const Endpoint endpoint_;
+  const int64_t connected_ms_;
   std::atomic<int> protocol_ = 2;
   std::atomic<bool> needs_attention_ = false;
   std::atomic<bool> is_killed_ = false;
@@ -82,9 +106,14 @@ class Client {
   std::atomic<bool> is_wake_due_ = false;
   std::atomic<Unblock> unblock_ = Unblock::kNo;
 
-  std::mutex mutex_;
+  std::atomic<size_t> unsent_bytes_ = 0;
+  mutable std::mutex card_mutex_;
+  ClientCard card_;
+
+  mutable std::mutex mutex_;
   std::function<void()> wake_;
   bool is_blocked_ = false;
+  bool is_paused_ = false;
   std::list<Mail> mail_;
   MemoryShare mail_memory_;
   std::optional<std::chrono::steady_clock::time_point> over_soft_limit_since_;
@@ -103,7 +132,7 @@ class Clients {
   };
 
   // `wake` is called on any thread, and must not wait.
-  std::shared_ptr<Client> Add(std::function<void()> wake);
+  std::shared_ptr<Client> Add(std::function<void()> wake, Client::Endpoint endpoint = {});
   // No call of its `wake` runs after this.
   void Remove(Client& client);
   std::shared_ptr<Client> Find(uint64_t id) const;
@@ -112,6 +141,7 @@ class Clients {
 
   MailLimits& mail_limits() { return mail_limits_; }
   int64_t blocked_count() const { return blocked_count_; }
+  size_t mail_bytes() const { return mail_memory_.bytes; }
   uint64_t killed_for_mail_count() const { return killed_for_mail_count_; }
 
  private:

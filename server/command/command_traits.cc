@@ -65,7 +65,7 @@ constexpr std::pair<std::string_view, std::string_view> kCategoriesOfCommands[] 
     {"sort sort_ro", "list set sortedset dangerous"},
     {"info", "dangerous"},
     {"role lastsave", "admin dangerous"},
-    {"command command|* wait waitaof", "connection"},
+    {"command command|* wait waitaof readonly readwrite asking", "connection"},
 };
 
 bool IsAmong(const Command& command, std::string_view patterns) {

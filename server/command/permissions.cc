@@ -102,9 +102,8 @@ std::string_view ContextOf(const Session& session) { return session.multi ? "mul
 
 void LogDenial(DenialLog::Entry entry, std::string_view user, const Session& session) {
   entry.user = user;
-  entry.client =
-      fmt::format("id={} name={} db={} user={}", session.id(), session.name, session.database, session.login.name())
-          .substr(0, DenialLog::kMaxTextBytes);
+  session.RenewCard(SteadyMs());
+  entry.client = session.client->Describe().substr(0, DenialLog::kMaxTextBytes);
   session.server.users.denials().Add(std::move(entry));
 }
 

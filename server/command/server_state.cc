@@ -36,6 +36,11 @@ ServerState::ServerState(LiveConfig& live_config, Engine& open_engine, const Com
 ServerState::~ServerState() { engine.SetEventSink(nullptr); }
 
 void ServerState::Apply(const Config& settings) {
+  stats.Apply(settings);
+  const OutputLimit& limit = settings.output_limits.back();
+  clients.mail_limits().hard_bytes = limit.hard_bytes;
+  clients.mail_limits().soft_bytes = limit.soft_bytes;
+  clients.mail_limits().soft_seconds = limit.soft_seconds;
   clients.mail_limits().total_bytes = settings.maxmemory_bytes / 4;
   users.Apply(settings);
   notifications.Configure(settings.notify_keyspace_events);

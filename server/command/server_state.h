@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -8,23 +7,17 @@
 #include <string>
 
 #include "server/clients/notifications.h"
+#include "server/clients/pause.h"
 #include "server/clients/tracking.h"
 #include "server/command/session.h"
 #include "server/config/config.h"
+#include "server/stats/statistics.h"
 
 namespace scoria {
 
 class CommandTable;
 class Engine;
 class LiveConfig;
-
-// Written by one event loop only, on a cache line of its own.
-struct alignas(64) LoopCounters {
-  std::atomic<uint64_t> commands = 0;
-  std::atomic<uint64_t> error_replies = 0;
-  std::atomic<uint64_t> net_input_bytes = 0;
-  std::atomic<uint64_t> net_output_bytes = 0;
-};
 
 // What all connections share. The plain members do not change once the event loops run.
 struct ServerState {
@@ -36,6 +29,8 @@ struct ServerState {
 
   // Hands the settings to those of its parts that keep their own copies.
   void Apply(const Config& settings);
+  // What clients hold beyond the little that each may have for free.
+  size_t ClientBytes() const { return input_memory.bytes + session_memory.bytes + clients.mail_bytes(); }
 
   LiveConfig& config;
   Engine& engine;
@@ -58,7 +53,9 @@ struct ServerState {
   std::atomic<uint64_t> rejected_connections = 0;
   MemoryPool input_memory;    // Large requests and long pipelines.
   MemoryPool session_memory;  // Queued commands, watches and subscriptions.
-  std::array<LoopCounters, kMaxIoThreads> loop_counters;
+
+  Pause pause{engine, clients};
+  Statistics stats{loop_count};
 };
 
 struct ControlContext {

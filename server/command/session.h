@@ -16,6 +16,7 @@
 
 namespace scoria {
 
+class LoopCounters;
 class Tracker;
 class Waiter;
 class Watch;
@@ -55,11 +56,19 @@ struct BlockedCommand {
   std::any notes;          // What its first attempt wants the later ones to know.
 };
 
+// Notes for a command whose timeout is answered with something other than nil.
+struct TimeoutReply {
+  std::string resp;
+};
+
+// CLIENT REPLY. SKIP goes through the last three in turn, a request each.
+enum class ReplyMode : uint8_t { kOn, kOff, kSkipNext, kSkip, kResuming };
+
 // What a connection has told the server about itself.
 // Threading: its event loop, or the worker that runs its command while the connection is parked.
 struct Session {
   // `wake` is that of Clients::Add.
-  Session(ServerState& server_state, std::function<void()> wake);
+  Session(ServerState& server_state, std::function<void()> wake, Client::Endpoint endpoint = {});
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -77,6 +86,9 @@ struct Session {
   void EndBlocking();
   // For a session that tracks, after each request. `command` is null if that was refused.
   void EndCachingChoice(const Command* command);
+  void SetMonitor(bool monitors);
+  // Shows its present state to CLIENT LIST. `active_ms` is the time of its last request, on the steady clock.
+  void RenewCard(int64_t active_ms) const;
   // As RESET does.
   void Reset();
 
@@ -90,6 +102,15 @@ struct Session {
   bool close_after_reply = false;
   // The highest journal position that any of its replies has waited for.
   uint64_t position = 0;
+
+  LoopCounters* counters;  // Those of its event loop.
+  const Command* last_command = nullptr;
+  size_t input_bytes = 0;  // What has arrived and not been run, the running request included.
+  ReplyMode reply_mode = ReplyMode::kOn;
+  bool is_monitor = false;
+  // They are only shown.
+  bool no_evict = false;
+  bool no_touch = false;
 
   std::unique_ptr<CommandQueue> multi;
   std::unique_ptr<Watch> watch;

@@ -18,6 +18,11 @@ std::vector<CommandGroup> AllGroups() {
   groups.push_back({"server", ConfigCommands()});
   groups.push_back({"server", InfoCommands()});
   groups.push_back({"server", ProcessCommands()});
+  groups.push_back({"connection", ClientListCommands()});
+  groups.push_back({"server", SlowLogCommands()});
+  groups.push_back({"server", LatencyCommands()});
+  groups.push_back({"server", MemoryReportCommands()});
+  groups.push_back({"server", StandaloneCommands()});
   return groups;
 }
 

@@ -10,7 +10,11 @@
 namespace scoria {
 namespace {
 
+constexpr size_t kMaxLabelBytes = 1024;
+
 Status CheckLabel(std::string_view what, std::string_view label) {
+  if (label.size() > kMaxLabelBytes)
+    return Status::Invalid(fmt::format("{} cannot be longer than {} bytes.", what, kMaxLabelBytes));
   if (std::all_of(label.begin(), label.end(), [](char c) { return c > ' ' && c <= '~'; })) return Status::Ok();
   return Status::Invalid(fmt::format("{} cannot contain spaces, newlines or special characters.", what));
 }
@@ -54,6 +58,33 @@ Status ClientSetInfo(ArgCursor& args, ControlContext& context, ReplyWriter& repl
   return Status::Ok();
 }
 
+// CLIENT REPLY <ON | OFF | SKIP>
+// The connection drops the replies, this one included.
+Status ClientReply(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  ReplyMode& mode = context.session.reply_mode;
+  if (args.Take("on")) {
+    mode = ReplyMode::kResuming;
+  } else if (args.Take("off")) {
+    mode = ReplyMode::kOff;
+  } else if (!args.Take("skip")) {
+    return Error::kSyntax;
+  } else if (mode != ReplyMode::kOff) {
+    mode = ReplyMode::kSkipNext;
+  }
+  reply.Ok();
+  return Status::Ok();
+}
+
+// CLIENT <NO-EVICT | NO-TOUCH> <ON | OFF>
+template <bool Session::*Flag>
+Status SetFlag(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+  const bool is_on = args.Take("on");
+  if (!is_on && !args.Take("off")) return Error::kSyntax;
+  context.session.*Flag = is_on;
+  reply.Ok();
+  return Status::Ok();
+}
+
 constexpr uint32_t kFlags = kNoScript | kLoading | kStale;
 
 constexpr Command kCommands[] = {
@@ -78,13 +109,34 @@ constexpr Command kCommands[] = {
      .flags = kFlags,
      .control = ClientSetName,
      .summary = "Names this connection, or takes its name away if the new one is empty.",
-     .cost = "O(1)"},
+     .cost = "O(1)",
+     .difference = "A name has 1,024 bytes at most, and so has each value of SETINFO."},
     {.name = "client|setinfo",
      .arity = 4,
      .flags = kFlags,
      .control = ClientSetInfo,
      .summary = "Notes the client library's name after LIB-NAME, or its version after LIB-VER.",
      .cost = "O(1)"},
+    {.name = "client|reply",
+     .arity = 3,
+     .flags = kFlags,
+     .control = ClientReply,
+     .summary = "Turns this connection's replies ON or OFF, or has it SKIP the next.",
+     .cost = "O(1)"},
+    {.name = "client|no-evict",
+     .arity = 3,
+     .flags = kFlags | kAdmin,
+     .control = SetFlag<&Session::no_evict>,
+     .summary = "Sets a flag that CLIENT LIST shows.",
+     .cost = "O(1)",
+     .difference = "It has no other effect: clients are never evicted."},
+    {.name = "client|no-touch",
+     .arity = 3,
+     .flags = kFlags,
+     .control = SetFlag<&Session::no_touch>,
+     .summary = "Sets a flag that CLIENT LIST shows.",
+     .cost = "O(1)",
+     .difference = "It has no other effect: keys are never evicted."},
     HelpCommand("client|help"),
 };
 

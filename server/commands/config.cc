@@ -8,10 +8,11 @@
 #include "server/command/arg_cursor.h"
 #include "server/command/server_state.h"
 #include "server/commands/control_commands.h"
+#include "server/config/config_writer.h"
 #include "server/config/glob.h"
 #include "server/config/live_config.h"
 #include "server/config/settings.h"
-#include "server/resp/reply_writer.h"
+#include "server/dispatch/call.h"
 
 namespace scoria {
 namespace {
@@ -105,6 +106,34 @@ Status ConfigSet(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   return Status::Ok();
 }
 
+// CONFIG RESETSTAT
+Status ConfigResetStat(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
+  ResetStatistics(context.server);
+  reply.Ok();
+  return Status::Ok();
+}
+
+Status RewriteNow(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
+  if (const Status written = RewriteConfigFile(context.server.config); !written.ok()) {
+    Log(LogLevel::kWarning, fmt::format("CONFIG REWRITE failed: {}", written.message()));
+    return Status::Invalid(fmt::format("Rewriting config file: {}", written.message()));
+  }
+  reply.Ok();
+  return Status::Ok();
+}
+
+// CONFIG REWRITE
+Status ConfigRewrite(ArgCursor& args, Call& call, ReplyWriter& reply) {
+  if (call.server().config.Get()->config_file.empty())
+    return Status::Invalid("The server is running without a config file");
+  // It must follow the transaction's CONFIG SET, which runs after the commit.
+  static constexpr Command kRewriteLater = {.flags = kAdmin | kNoAuth, .control = RewriteNow};
+  if (call.is_nested()) return call.Defer(kRewriteLater, args.words(), reply);
+  SCORIA_TRY(call.txn().RequireWorker());
+  ControlContext context{call.session(), call.server()};
+  return RewriteNow(args, context, reply);
+}
+
 constexpr uint32_t kFlags = kAdmin | kNoScript | kLoading | kStale;
 
 constexpr Command kCommands[] = {
@@ -123,6 +152,19 @@ constexpr Command kCommands[] = {
      .summary = "Takes pairs of a name and a value, and changes all those settings or none.",
      .cost = "O(n) for n settings",
      .difference = "Scoria has its own, shorter list of settings."},
+    {.name = "config|resetstat",
+     .arity = 2,
+     .flags = kFlags,
+     .control = ConfigResetStat,
+     .summary = "Makes the counters of INFO and the histograms of LATENCY start again from 0.",
+     .cost = "O(n) for n commands in use"},
+    {.name = "config|rewrite",
+     .arity = 2,
+     .flags = kFlags,
+     .call = ConfigRewrite,
+     .summary = "Writes the settings in effect to the configuration file, and keeps its comments.",
+     .cost = "O(n) for n bytes in the file, and two fsyncs",
+     .difference = "It refuses a file that has gone or no longer parses."},
     HelpCommand("config|help"),
 };
 

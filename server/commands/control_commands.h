@@ -7,6 +7,8 @@
 
 namespace scoria {
 
+struct ServerState;
+
 // The tables of commands about the connection and the server, one for each source file.
 std::span<const Command> ConnectionCommands();
 std::span<const Command> ClientCommands();
@@ -16,6 +18,11 @@ std::span<const Command> AclCommands();
 std::span<const Command> ConfigCommands();
 std::span<const Command> InfoCommands();
 std::span<const Command> ProcessCommands();
+std::span<const Command> ClientListCommands();
+std::span<const Command> SlowLogCommands();
+std::span<const Command> LatencyCommands();
+std::span<const Command> MemoryReportCommands();
+std::span<const Command> StandaloneCommands();
 std::span<const Command> MultiCommands();
 std::span<const Command> PubSubCommands();
 
@@ -24,6 +31,9 @@ inline constexpr std::string_view kRedisVersion = "7.4.0";
 
 // Refuses a name that could not be told from its neighbours in a list of clients.
 Status CheckClientName(std::string_view name);
+
+// Makes the counters of INFO start again from 0.
+void ResetStatistics(ServerState& server);
 
 // Answers HELP for any container, from its subcommands' summaries.
 Status ListSubcommands(ArgCursor& args, ControlContext& context, ReplyWriter& reply);

@@ -11,11 +11,13 @@
 #include <string>
 
 #include "engine/runtime/engine.h"
+#include "server/acl/denial_log.h"
 #include "server/command/arg_cursor.h"
 #include "server/command/server_state.h"
 #include "server/commands/control_commands.h"
 #include "server/config/live_config.h"
 #include "server/resp/reply_writer.h"
+#include "server/stats/allocator.h"
 
 namespace scoria {
 namespace {
@@ -23,7 +25,8 @@ namespace {
 // The text of one reply to INFO, and the sources of its figures.
 class Report {
  public:
-  explicit Report(const ServerState& server) : server_(server), config_(server.config.Get()) {}
+  explicit Report(const ServerState& server)
+      : server_(server), config_(server.config.Get()), baselines_(server.stats.Baselines()) {}
 
   const ServerState& server() const { return server_; }
   const Config& config() const { return *config_; }
@@ -38,6 +41,12 @@ class Report {
   void Add(std::string_view name, const Value& value) {
     text_ += fmt::format("{}:{}\r\n", name, value);
   }
+  // For a counter that CONFIG RESETSTAT sets back.
+  void AddCount(std::string_view name, uint64_t count) {
+    counts_[std::string(name)] = count;
+    Add(name, count - baselines_[std::string(name)]);
+  }
+  const Statistics::Counts& counts() const { return counts_; }
   // For text that the server did not choose, which could otherwise forge a line.
   void AddEscaped(std::string_view name, const std::string& value) { Add(name, absl::Utf8SafeCHexEscape(value)); }
   const std::string& text() const { return text_; }
@@ -45,6 +54,8 @@ class Report {
  private:
   const ServerState& server_;
   std::shared_ptr<const Config> config_;
+  Statistics::Counts baselines_;
+  Statistics::Counts counts_;
   std::optional<EngineStats> engine_;
   std::string text_;
 };
@@ -63,10 +74,8 @@ void AddSize(Report& report, std::string_view name, uint64_t bytes) {
   report.Add(fmt::format("{}_human", name), HumanSize(bytes));
 }
 
-uint64_t SumOverLoops(const ServerState& server, std::atomic<uint64_t> LoopCounters::*counter) {
-  uint64_t sum = 0;
-  for (const LoopCounters& counters : server.loop_counters) sum += (counters.*counter).load(std::memory_order_relaxed);
-  return sum;
+std::string Ratio(uint64_t part, uint64_t whole) {
+  return fmt::format("{:.2f}", static_cast<double>(part) / static_cast<double>(std::max<uint64_t>(whole, 1)));
 }
 
 void AddServer(Report& report) {
@@ -78,6 +87,7 @@ void AddServer(Report& report) {
   report.Add("redis_mode", "standalone");
   report.AddEscaped("os", fmt::format("{} {} {}", system.sysname, system.release, system.machine));
   report.Add("arch_bits", sizeof(void*) * CHAR_BIT);
+  report.Add("multiplexing_api", "epoll");
   report.Add("process_id", ::getpid());
   report.Add("run_id", report.server().run_id);
   report.Add("tcp_port", report.config().port);
@@ -91,6 +101,9 @@ void AddServer(Report& report) {
 void AddClients(Report& report) {
   report.Add("connected_clients", report.server().connected_clients.load());
   report.Add("maxclients", report.config().maxclients);
+  report.Add("total_watched_keys", report.engine().watched_keys);
+  report.Add("total_blocking_keys", report.engine().awaited_keys);
+  report.Add("total_blocking_keys_on_nokey", report.engine().keys_awaited_for_deletion);
   report.Add("blocked_clients", report.server().clients.blocked_count());
   report.Add("pubsub_clients", report.server().channels.CountClients());
   report.Add("tracking_clients", report.server().tracking.Count().clients);
@@ -100,34 +113,72 @@ void AddMemory(Report& report) {
   // maxmemory caps the resident size, so that is what monitors should hold against it.
   AddSize(report, "used_memory", report.engine().resident_bytes);
   AddSize(report, "used_memory_rss", report.engine().resident_bytes);
+  AddSize(report, "used_memory_peak", std::max<uint64_t>(PeakResidentBytes(), report.engine().resident_bytes));
+  AddSize(report, "total_system_memory", ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+  report.Add("mem_clients_normal", report.server().ClientBytes());
+  const std::optional<AllocatorStats> allocator = ReadAllocatorStats();
+  report.Add("mem_allocator", allocator ? allocator->name : "libc");
+  if (allocator) {
+    report.Add("allocator_allocated", allocator->allocated_bytes);
+    report.Add("allocator_active", allocator->active_bytes);
+    report.Add("allocator_resident", allocator->resident_bytes);
+    report.Add("allocator_frag_ratio", Ratio(allocator->active_bytes, allocator->allocated_bytes));
+    report.Add("mem_fragmentation_ratio", Ratio(report.engine().resident_bytes, allocator->allocated_bytes));
+  }
   AddSize(report, "maxmemory", report.config().maxmemory_bytes);
   report.Add("maxmemory_policy", "noeviction");
 }
 
 void AddPersistence(Report& report) {
   report.Add("loading", 0);  // Recovery ends before the server answers anyone.
+  // No snapshot is ever taken, so this is every change since the start.
+  report.Add("rdb_changes_since_last_save", report.server().stats.Sum(&LoopCounters::key_changes));
+  report.Add("rdb_bgsave_in_progress", 0);
   report.Add("aof_enabled", 1);
+  report.Add("aof_rewrite_in_progress", 0);
+  report.Add("aof_rewrite_scheduled", 0);
+  report.Add("aof_last_write_status", report.engine().write_back_failing ? "err" : "ok");
 }
 
 void AddStats(Report& report) {
   const ServerState& server = report.server();
-  report.Add("total_connections_received", server.total_connections.load());
-  report.Add("total_commands_processed", SumOverLoops(server, &LoopCounters::commands));
-  report.Add("total_net_input_bytes", SumOverLoops(server, &LoopCounters::net_input_bytes));
-  report.Add("total_net_output_bytes", SumOverLoops(server, &LoopCounters::net_output_bytes));
-  report.Add("rejected_connections", server.rejected_connections.load());
-  report.Add("expired_keys", report.engine().expired_keys);
+  const Statistics& stats = server.stats;
+  report.AddCount("total_connections_received", server.total_connections);
+  report.AddCount("total_commands_processed", stats.Sum(&LoopCounters::commands));
+  report.Add("instantaneous_ops_per_sec", stats.Sum(&LoopCounters::commands_per_second));
+  report.AddCount("total_net_input_bytes", stats.Sum(&LoopCounters::net_input_bytes));
+  report.AddCount("total_net_output_bytes", stats.Sum(&LoopCounters::net_output_bytes));
+  report.Add("instantaneous_input_kbps", Ratio(stats.Sum(&LoopCounters::input_bytes_per_second), 1024));
+  report.Add("instantaneous_output_kbps", Ratio(stats.Sum(&LoopCounters::output_bytes_per_second), 1024));
+  report.AddCount("rejected_connections", server.rejected_connections);
+  report.AddCount("client_output_buffer_limit_disconnections", server.clients.killed_for_mail_count());
+  report.AddCount("keyspace_hits", stats.Sum(&LoopCounters::key_hits));
+  report.AddCount("keyspace_misses", stats.Sum(&LoopCounters::key_misses));
+  report.Add("pubsub_channels", server.channels.CountNames(ChannelKind::kPlain));
+  report.Add("pubsub_patterns", server.channels.CountNames(ChannelKind::kPattern));
+  report.Add("pubsubshard_channels", server.channels.CountNames(ChannelKind::kShard));
+  report.Add("total_forks", 0);
+  report.AddCount("expired_subkeys", report.engine().expired_fields);
+  report.AddCount("expired_keys", report.engine().expired_keys);
   report.Add("evicted_keys", 0);
   const Tracking::Counts tracked = server.tracking.Count();
   report.Add("tracking_total_keys", tracked.keys);
   report.Add("tracking_total_items", tracked.items);
   report.Add("tracking_total_prefixes", tracked.prefixes);
-  report.Add("total_error_replies", SumOverLoops(server, &LoopCounters::error_replies));
+  uint64_t errors = 0;
+  for (const auto& [code, count] : stats.Errors()) errors += count;
+  report.Add("total_error_replies", errors);
+  const DenialLog& denials = server.users.denials();
+  report.AddCount("acl_access_denied_auth", denials.total(Denial::kLogin));
+  report.AddCount("acl_access_denied_cmd", denials.total(Denial::kCommand));
+  report.AddCount("acl_access_denied_key", denials.total(Denial::kKey));
+  report.AddCount("acl_access_denied_channel", denials.total(Denial::kChannel));
 }
 
 void AddReplication(Report& report) {
   report.Add("role", "master");
   report.Add("connected_slaves", 0);
+  report.Add("master_repl_offset", 0);
 }
 
 void AddCpu(Report& report) {
@@ -154,6 +205,33 @@ void AddStorage(Report& report) {
   report.Add("table_bytes", stats.table_bytes);
 }
 
+void AddCommandStats(Report& report) {
+  for (const auto& [name, totals] : report.server().stats.Commands()) {
+    report.Add(fmt::format("cmdstat_{}", name),
+               fmt::format("calls={},usec={},usec_per_call={},rejected_calls={},failed_calls={}", totals.calls,
+                           totals.duration_ns / 1000, Ratio(totals.duration_ns, totals.calls * 1000),
+                           totals.rejected_calls, totals.failed_calls));
+  }
+}
+
+void AddErrorStats(Report& report) {
+  for (const auto& [code, count] : report.server().stats.Errors())
+    report.Add("errorstat_" + code, fmt::format("count={}", count));
+}
+
+void AddLatencyStats(Report& report) {
+  if (!report.config().latency_tracking || report.config().latency_percentiles.empty()) return;
+  for (const auto& [name, totals] : report.server().stats.Commands()) {
+    if (totals.calls == 0) continue;
+    std::string text;
+    for (const double percentile : report.config().latency_percentiles) {
+      text += fmt::format("{}p{}={:.3f}", text.empty() ? "" : ",", percentile,
+                          static_cast<double>(totals.PercentileNs(percentile)) / 1000);
+    }
+    report.Add(fmt::format("latency_percentiles_usec_{}", name), text);
+  }
+}
+
 void AddCluster(Report& report) { report.Add("cluster_enabled", 0); }
 
 void AddKeyspace(Report& report) {
@@ -167,6 +245,7 @@ struct Section {
   std::string_view name;
   std::string_view title;
   void (*add)(Report& report);
+  bool is_default = true;
 };
 
 constexpr Section kSections[] = {
@@ -178,6 +257,9 @@ constexpr Section kSections[] = {
     {"replication", "Replication", AddReplication},
     {"cpu", "CPU", AddCpu},
     {"storage", "Storage", AddStorage},
+    {"commandstats", "Commandstats", AddCommandStats, false},
+    {"errorstats", "Errorstats", AddErrorStats},
+    {"latencystats", "Latencystats", AddLatencyStats, false},
     {"cluster", "Cluster", AddCluster},
     {"keyspace", "Keyspace", AddKeyspace},
 };
@@ -188,10 +270,11 @@ Status Info(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   const auto asks_for = [words](std::string_view name) {
     return std::any_of(words.begin(), words.end(), [name](std::string_view word) { return IsKeyword(word, name); });
   };
-  const bool wants_all = words.empty() || asks_for("default") || asks_for("all") || asks_for("everything");
+  const bool wants_default = words.empty() || asks_for("default");
+  const bool wants_all = asks_for("all") || asks_for("everything");
   Report report(context.server);
   for (const Section& section : kSections) {
-    if (!wants_all && !asks_for(section.name)) continue;
+    if (!wants_all && !(wants_default && section.is_default) && !asks_for(section.name)) continue;
     report.BeginSection(section.title);
     section.add(report);
   }
@@ -205,11 +288,17 @@ constexpr Command kCommands[] = {
      .flags = kLoading | kStale,
      .control = Info,
      .summary = "Reports the server's state and counters, for the sections named or for all.",
-     .cost = "O(n) for n databases",
+     .cost = "O(n) for n databases and commands in use",
      .difference = "It has a subset of the sections and fields, and adds a `storage` section."},
 };
 
 }  // namespace
+
+void ResetStatistics(ServerState& server) {
+  Report report(server);
+  AddStats(report);
+  server.stats.Reset(report.counts());
+}
 
 std::span<const Command> InfoCommands() { return kCommands; }
 

@@ -21,6 +21,14 @@ Status Time(ArgCursor& /*args*/, ControlContext& /*context*/, ReplyWriter& reply
   return Status::Ok();
 }
 
+// LOLWUT [VERSION version] [argument ...]
+Status Lolwut(ArgCursor& args, ControlContext& /*context*/, ReplyWriter& reply) {
+  if (args.remaining() >= 2 && args.Take("version")) args.Integer();
+  SCORIA_TRY(args.status());
+  reply.Verbatim(fmt::format("Scoria, answering as Redis ver. {}\n", kRedisVersion));
+  return Status::Ok();
+}
+
 // SHUTDOWN [NOSAVE | SAVE] [NOW] [FORCE] [ABORT]
 // Every write is in the journal and no replica is waited for, so all ways of stopping are the same, and none lasts long
 // enough to be aborted.
@@ -57,6 +65,13 @@ constexpr Command kCommands[] = {
      .control = Time,
      .summary = "Gives the server's Unix time, as seconds and microseconds.",
      .cost = "O(1)"},
+    {.name = "lolwut",
+     .arity = -1,
+     .flags = kReadOnly | kFast,
+     .control = Lolwut,
+     .summary = "Names the server and the version of Redis that it answers as.",
+     .cost = "O(1)",
+     .difference = "It draws nothing."},
     {.name = "shutdown",
      .arity = -1,
      .flags = kAdmin | kNoScript | kLoading | kStale | kNoMulti | kAllowBusy,

@@ -35,7 +35,7 @@ Result<ReadRequest> ReadOptions(ArgCursor& args, Transaction& txn, bool for_grou
   bool has_group = false;
   while (args.remaining() < 2 || !args.Take("streams")) {
     if (args.remaining() >= 2 && args.Take("block")) {
-      SCORIA_ASSIGN(request.block_ms, ParseTimeoutInMilliseconds(args.String(), txn));
+      SCORIA_ASSIGN(request.block_ms, ParseTimeoutInMilliseconds(args.String(), txn.now_ms()));
     } else if (args.remaining() >= 2 && args.Take("count")) {
       const int64_t count = args.Integer();
       request.max_count = count > 0 ? count : INT64_MAX;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -19,6 +20,13 @@ size_t DefaultMaxMemory();
 int DefaultIoThreads();
 
 enum class ClientCertificates { kIgnored, kRequired, kOptional };
+
+// For what a client has not read. 0 is no limit.
+struct OutputLimit {
+  size_t hard_bytes = 0;
+  size_t soft_bytes = 0;
+  int64_t soft_seconds = 0;
+};
 
 // The server's settings, each with its default. A 0 that asks for a default has been resolved.
 struct Config {
@@ -64,6 +72,17 @@ struct Config {
 
   std::string logfile;  // Empty for standard output.
   LogLevel loglevel = LogLevel::kNotice;
+
+  int64_t slowlog_threshold_us = 10'000;  // Negative for no log.
+  int64_t slowlog_max_entries = 128;
+  int64_t latency_threshold_ms = 0;  // 0 for no monitoring.
+  bool latency_tracking = true;
+  std::vector<double> latency_percentiles = {50, 99, 99.9};
+
+  size_t max_bulk_bytes = size_t{512} << 20;
+  size_t max_request_bytes = size_t{1} << 30;
+  // For normal clients, replicas and subscribers.
+  std::array<OutputLimit, 3> output_limits = {{{}, {256 << 20, 64 << 20, 60}, {32 << 20, 8 << 20, 60}}};
 
   // The absolute path of the file that these were read from, if any.
   std::string config_file;

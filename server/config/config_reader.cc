@@ -20,7 +20,6 @@
 namespace scoria {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::string_view kOptionPrefix = "--";
 
 Status WithPlace(std::string_view place, const Status& status) {

@@ -8,6 +8,8 @@
 
 namespace scoria {
 
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 // Reads the arguments of `scoria-server [FILE] [--name value]...`. A later setting overrides an earlier one.
 // An error names the file and line, or the argument, and never shows a value: it might be a password.
 Result<Config> ReadConfig(std::span<const std::string_view> arguments);

@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "server/config/event_classes.h"
+#include "server/config/monitoring_values.h"
 #include "server/config/setting_values.h"
 
 namespace scoria {
@@ -62,6 +63,23 @@ std::string ShowChoice(const Config& config) {
   return std::string(Names[std::find(std::begin(Values), std::end(Values), config.*Field) - std::begin(Values)]);
 }
 
+template <auto Field>
+Status SetFlag(std::string_view value, Config& config) {
+  SCORIA_ASSIGN(config.*Field, ParseYesOrNo(value));
+  return Status::Ok();
+}
+
+template <auto Field>
+std::string ShowFlag(const Config& config) {
+  return config.*Field ? "yes" : "no";
+}
+
+template <auto Field, size_t Min, size_t Max>
+Status SetSize(std::string_view value, Config& config) {
+  SCORIA_ASSIGN(const size_t bytes, ParseMemorySize(value));
+  return SetInteger<Field, Min, Max>(std::to_string(bytes), config);
+}
+
 Status SetBind(std::string_view value, Config& config) {
   config.bind = absl::StrSplit(std::string(value), absl::ByAnyChar(" \t"), absl::SkipEmpty());
   return Status::Ok();
@@ -99,13 +117,6 @@ Status SetTlsProtocols(std::string_view value, Config& config) {
   return Status::Ok();
 }
 
-Status SetProtectedMode(std::string_view value, Config& config) {
-  SCORIA_ASSIGN(config.protected_mode, ParseYesOrNo(value));
-  return Status::Ok();
-}
-
-std::string ShowProtectedMode(const Config& config) { return config.protected_mode ? "yes" : "no"; }
-
 Status SetDir(std::string_view value, Config& config) {
   if (value.empty()) return Status::Invalid("argument must name a directory");
   return SetPath<&Config::dir>(value, config);
@@ -139,7 +150,7 @@ Status SetEventClasses(std::string_view value, Config& config) {
   return Status::Ok();
 }
 
-// The next three have one possible value. They exist because clients and tools ask for them.
+// The next four have one possible value. They exist because clients and tools ask for them.
 
 Status CheckEvictionPolicy(std::string_view value, Config& /*config*/) {
   if (EqualsIgnoringCase(value, "noeviction")) return Status::Ok();
@@ -156,6 +167,12 @@ Status CheckAppendOnly(std::string_view value, Config& /*config*/) {
 Status CheckSavePoints(std::string_view value, Config& /*config*/) {
   if (value.empty()) return Status::Ok();
   return Status::Invalid("argument must be \"\": the data is always on disk, so there are no snapshots to schedule");
+}
+
+Status CheckDaemonize(std::string_view value, Config& /*config*/) {
+  SCORIA_ASSIGN(const bool wanted, ParseYesOrNo(value));
+  if (!wanted) return Status::Ok();
+  return Status::Invalid("argument must be no: the server stays in the foreground, for a service manager to run");
 }
 
 constexpr Setting kSettings[] = {
@@ -205,8 +222,8 @@ constexpr Setting kSettings[] = {
      .is_mutable = true,
      .summary = "password that clients must give"},
     {.name = "protected-mode",
-     .parse = SetProtectedMode,
-     .format = ShowProtectedMode,
+     .parse = SetFlag<&Config::protected_mode>,
+     .format = ShowFlag<&Config::protected_mode>,
      .is_mutable = true,
      .summary = "refuse other machines while there is no password"},
     {.name = "aclfile",
@@ -317,17 +334,66 @@ constexpr Setting kSettings[] = {
      .format = ShowChoice<&Config::loglevel, kLogLevelNames, kLogLevels>,
      .is_mutable = true,
      .summary = "debug, verbose, notice, warning or nothing"},
+    {.name = "slowlog-log-slower-than",
+     .parse = SetInteger<&Config::slowlog_threshold_us, -1, INT64_MAX>,
+     .format = Show<&Config::slowlog_threshold_us>,
+     .is_mutable = true,
+     .summary = "microseconds from which a command enters the slow log, or -1 for never"},
+    {.name = "slowlog-max-len",
+     .parse = SetInteger<&Config::slowlog_max_entries, 0, INT64_MAX>,
+     .format = Show<&Config::slowlog_max_entries>,
+     .is_mutable = true,
+     .summary = "most entries in the slow log"},
+    {.name = "latency-monitor-threshold",
+     .parse = SetInteger<&Config::latency_threshold_ms, 0, INT64_MAX>,
+     .format = Show<&Config::latency_threshold_ms>,
+     .is_mutable = true,
+     .summary = "milliseconds from which a command is a latency spike, or 0 for never"},
+    {.name = "latency-tracking",
+     .parse = SetFlag<&Config::latency_tracking>,
+     .format = ShowFlag<&Config::latency_tracking>,
+     .is_mutable = true,
+     .summary = "report the distribution of each command's durations"},
+    {.name = "latency-tracking-info-percentiles",
+     .parse = SetPercentiles,
+     .format = ShowPercentiles,
+     .is_mutable = true,
+     .is_list = true,
+     .summary = "percentiles that INFO latencystats shows"},
+    {.name = "proto-max-bulk-len",
+     .parse = SetSize<&Config::max_bulk_bytes, 1 << 20, 512 << 20>,
+     .format = Show<&Config::max_bulk_bytes>,
+     .is_mutable = true,
+     .summary = "most bytes in one word of a request"},
+    {.name = "client-query-buffer-limit",
+     .parse = SetSize<&Config::max_request_bytes, 1 << 20, 1 << 30>,
+     .format = Show<&Config::max_request_bytes>,
+     .is_mutable = true,
+     .summary = "most bytes in one request, if maxmemory allows as many"},
+    {.name = "client-output-buffer-limit",
+     .parse = SetOutputLimits,
+     .format = ShowOutputLimits,
+     .is_mutable = true,
+     .is_list = true,
+     .summary = "unread messages that close a client: pubsub HARD SOFT SECONDS"},
+    {.name = "daemonize",
+     .parse = CheckDaemonize,
+     .format = [](const Config&) { return std::string("no"); },
+     .summary = "fixed: the server stays in the foreground"},
     {.name = "maxmemory-policy",
      .parse = CheckEvictionPolicy,
      .format = [](const Config&) { return std::string("noeviction"); },
+     .is_mutable = true,
      .summary = "fixed: data is never evicted"},
     {.name = "appendonly",
      .parse = CheckAppendOnly,
      .format = [](const Config&) { return std::string("yes"); },
+     .is_mutable = true,
      .summary = "fixed: every write is journaled"},
     {.name = "save",
      .parse = CheckSavePoints,
      .format = [](const Config&) { return std::string(); },
+     .is_mutable = true,
      .is_list = true,
      .summary = "fixed: there are no snapshots to schedule"},
 };

@@ -31,9 +31,14 @@ Answer AnswerWithError(const Status& status, std::string_view command_name, Repl
   return {.is_error = true};
 }
 
-Answer RunControlCommand(const Command& command, Args words, Session& session, ReplyWriter& reply) {
+Answer Call::RunControl(const Command& command, Args words, Session& session, ReplyWriter& reply) {
+  ledger_.Begin(command);
   const Status status = RunControlHandler(command, words, session, reply);
-  return status.ok() ? Answer() : AnswerWithError(status, command.name, reply);
+  const Answer answer = status.ok() ? Answer() : AnswerWithError(status, command.name, reply);
+  ledger_.End();
+  // One with no name is the second half of a command that has been counted.
+  if (!command.name.empty()) ledger_.Post(command, words, session, reply.error_text(), {});
+  return answer;
 }
 
 Call::Call(ServerState& server) : server_(server), txn_(server.engine.core()) {}
@@ -53,13 +58,18 @@ Result<Answer> Call::Attempt(const Command& command, Args words, Session& sessio
   Serve(session);
   wants_to_block_ = false;
   if (session.blocked) session.blocked->waiter->TakeTurns();
+  ledger_.Begin(command);
   txn_.Begin(session.database, pace, session.id());
   Status status = runs_alone ? txn_.RunAlone() : Status::Ok();
   if (status.ok()) status = RunHandler(command, words, reply);
 
   // A refusal is an answer like any other: what it shows must be durable, and keys that it found expired stay deleted.
   const Result<uint64_t> position = status.ok() || status.is_refusal() ? txn_.Commit() : txn_.Abandon(status);
-  if (!position.ok()) status = position.status();
+  ledger_.End();
+  if (!position.ok()) {
+    status = position.status();
+    ledger_.ForgetNested();
+  }
   if (status.ok()) [[likely]] {
     session.database = txn_.database();
     if (wants_to_block_) reply.Discard();
@@ -91,7 +101,10 @@ Status Call::RunHandler(const Command& command, Args words, ReplyWriter& reply) 
 Status Call::CheckNested(const Command& command, Args words) {
   if (!session_->login.is_restricted()) [[likely]]
     return Status::Ok();
-  return CheckNestedPermission(command, words, *session_, /*is_in_script=*/is_nested() || !session_->multi, denials_);
+  Status status =
+      CheckNestedPermission(command, words, *session_, /*is_in_script=*/is_nested() || !session_->multi, denials_);
+  if (!status.ok()) ledger_.RejectNested(&command, ErrorText(status, command.name));
+  return status;
 }
 
 Status Call::TrackReads(const Command& command, Args words) {
@@ -109,10 +122,12 @@ Status Call::Run(const Command& command, Args words, ReplyWriter& reply) {
   SCORIA_TRY(CheckNested(command, words));
   txn_.MarkCompound();
   const uint64_t mark = reply.Mark();
+  const int64_t began_ns = ledger_.BeginNested(command, words, *session_, txn_.database(), depth_);
   ++depth_;
   Status status = RunHandler(command, words, reply);
   --depth_;
   if (!status.ok() && !status.is_refusal()) return status;
+  ledger_.EndNested(command, words, *session_, began_ns, status);
   SCORIA_TRY(txn_.Spend(kWorkForCommand + (reply.Mark() - mark) / 4));
   return status;
 }
@@ -142,9 +157,15 @@ Status Call::Block(Blocking blocking) {
   return Status::Ok();
 }
 
-void Call::Conclude(const Command& command, const Answer& answer, ReplyWriter& reply) {
+void Call::Conclude(const Command& command, Args words, const Answer& answer, ReplyWriter& reply) {
   Session& session = *session_;
   session.position = std::max(session.position, answer.position);
+  const KeyTally& tally = txn_.tally();
+  Bump(session.counters->key_hits, tally.hits);
+  Bump(session.counters->key_misses, tally.misses);
+  Bump(session.counters->key_changes, tally.changes);
+  ledger_.Post(command, words, session, reply.error_text(),
+               {.is_first = !session.blocked, .is_last = !answer.is_blocked});
   if (command.call == nullptr) [[likely]]
     return;
   if (!answer.is_blocked) {
@@ -167,7 +188,7 @@ void Call::RunDeferred(ReplyWriter& reply) {
   std::vector<std::string> replies(deferred.size());
   for (size_t next = 0; next < deferred.size(); ++next) {
     ReplyWriter writer(replies[next], session_->protocol());
-    RunControlCommand(*deferred[next].command, deferred[next].words, *session_, writer);
+    RunControl(*deferred[next].command, deferred[next].words, *session_, writer);
   }
   for (size_t next = deferred.size(); next-- > 0;) reply.Insert(deferred[next].mark, std::move(replies[next]));
 }

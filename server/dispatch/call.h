@@ -10,6 +10,7 @@
 #include "engine/txn/waiter.h"
 #include "server/command/command.h"
 #include "server/command/server_state.h"
+#include "server/dispatch/ledger.h"
 #include "server/resp/reply_writer.h"
 
 namespace scoria {
@@ -23,6 +24,8 @@ struct Answer {
   bool is_error = false;
   // It has no reply yet, and waits as the session's BlockedCommand.
   bool is_blocked = false;
+  // It has no reply yet, and is to be dispatched again when the pause is over.
+  bool is_paused = false;
 };
 
 // One request's transaction, and all else that its handler may stage. One object serves many requests in turn.
@@ -44,6 +47,7 @@ class Call {
   // A handler may be run again, so it reads the session and does not change it.
   Session& session() const { return *session_; }
   Transaction& txn() { return txn_; }
+  Ledger& ledger() { return ledger_; }
   // Whether the command runs inside EXEC or a script.
   bool is_nested() const { return depth_ > 0; }
 
@@ -70,7 +74,9 @@ class Call {
   Result<Answer> Attempt(const Command& command, Args words, Session& session, Pace pace, ReplyWriter& reply,
                          bool runs_alone = false);
   // What follows an answer, back on the session's event loop.
-  void Conclude(const Command& command, const Answer& answer, ReplyWriter& reply);
+  void Conclude(const Command& command, Args words, const Answer& answer, ReplyWriter& reply);
+  // Runs a control command on the session's event loop.
+  Answer RunControl(const Command& command, Args words, Session& session, ReplyWriter& reply);
 
  private:
   struct Deferred {
@@ -88,6 +94,7 @@ class Call {
   ServerState& server_;
   Session* session_ = nullptr;
   Transaction txn_;
+  Ledger ledger_;
   int depth_ = 0;
   bool wants_to_block_ = false;
   std::unique_ptr<BlockedCommand> newly_blocked_;
@@ -97,7 +104,5 @@ class Call {
 
 // Replaces whatever has been replied.
 Answer AnswerWithError(const Status& status, std::string_view command_name, ReplyWriter& reply);
-// Runs a control command on the session's event loop.
-Answer RunControlCommand(const Command& command, Args words, Session& session, ReplyWriter& reply);
 
 }  // namespace scoria

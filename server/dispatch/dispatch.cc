@@ -30,13 +30,19 @@ Status CheckAllowed(const Command& command, Args words, Session& session) {
 Answer Reject(const Status& cause, Args words, Session& session, ReplyWriter& reply) {
   session.EndBlocking();
   const Command* command = session.server.commands.Resolve(words);
+  const auto refuse = [&](const Status& status) {
+    const Answer answer = AnswerWithError(status, {}, reply);
+    CountRejection(command, session, reply.error_text());
+    return answer;
+  };
+  session.last_command = command;
   if (command == nullptr || (command->flags & kEndsMulti) == 0) {
     if (session.multi) session.multi->is_spoiled = true;
-    return AnswerWithError(cause, {}, reply);
+    return refuse(cause);
   }
   session.EndMulti();
   const std::string text = cause.error() == Error::kInvalid ? std::string(cause.message()) : ErrorText(cause, {});
-  return AnswerWithError({Error::kCoded, "EXECABORT Transaction discarded because of: " + text}, {}, reply);
+  return refuse({Error::kCoded, "EXECABORT Transaction discarded because of: " + text});
 }
 
 Answer Enqueue(const Command& command, Args words, Session& session, ReplyWriter& reply) {
@@ -50,12 +56,38 @@ Answer Enqueue(const Command& command, Args words, Session& session, ReplyWriter
   return {};
 }
 
-Answer GiveUpWaiting(Unblock why, Session& session, ReplyWriter& reply) {
+Answer GiveUpWaiting(const Command& command, Args words, Session& session, Ledger& ledger, ReplyWriter& reply) {
+  ledger.Begin(command);
+  Answer answer{.position = session.position};
+  if (session.client->unblock() == Unblock::kError) {
+    answer = AnswerWithError({Error::kCoded, "UNBLOCKED client unblocked via CLIENT UNBLOCK"}, {}, reply);
+  } else if (const auto* prepared = std::any_cast<TimeoutReply>(&session.blocked->notes)) {
+    reply.Insert(reply.Mark(), prepared->resp);
+  } else {
+    reply.NullArray();
+  }
+  ledger.End();
+  ledger.Post(command, words, session, reply.error_text(), {.is_first = false});
   session.EndBlocking();
-  if (why == Unblock::kError)
-    return AnswerWithError({Error::kCoded, "UNBLOCKED client unblocked via CLIENT UNBLOCK"}, {}, reply);
-  reply.NullArray();
-  return {.position = session.position};
+  return answer;
+}
+
+// As in Redis, a message counts as a write, and so does PFCOUNT, which stores its estimate.
+bool MayWrite(const Command& command, Args /*words*/, const Session& /*session*/) {
+  return (command.flags & kWrite) != 0 || command.name == "publish" || command.name == "spublish" ||
+         command.name == "pfcount";
+}
+
+// Whether `test` holds for the request or, if that is EXEC, for any queued command.
+template <typename Test>
+bool AnyCommandOf(const Command& command, Args words, const Session& session, Test test) {
+  if ((command.flags & kEndsMulti) == 0 || !session.multi) return test(command, words);
+  std::vector<std::string_view> queued;
+  for (size_t index = 0; index < session.multi->size(); ++index) {
+    session.multi->GetWords(index, queued);
+    if (test(session.multi->command(index), queued)) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -66,23 +98,34 @@ Dispatched Dispatch(Args words, Session& session, Call& call, ReplyWriter& reply
   const Command& command = **found;
   if (const Status allowed = CheckAllowed(command, words, session); !allowed.ok())
     return {nullptr, Reject(allowed, words, session, reply)};
-  if (session.multi && (command.flags & kNotQueued) == 0) return {&command, Enqueue(command, words, session, reply)};
-  if (command.control != nullptr) return {&command, RunControlCommand(command, words, session, reply)};
+  session.last_command = &command;
+  if (session.server.pause.is_on() && IsHeldByPause(command, words, session)) [[unlikely]]
+    return {&command, Answer{.is_paused = true}};
+  if (session.multi && (command.flags & kNotQueued) == 0) {
+    call.ledger().StopClock();
+    return {&command, Enqueue(command, words, session, reply)};
+  }
+  if (command.control != nullptr) return {&command, call.RunControl(command, words, session, reply)};
   if (session.blocked && session.client->unblock() != Unblock::kNo)
-    return {&command, GiveUpWaiting(session.client->unblock(), session, reply)};
+    return {&command, GiveUpWaiting(command, words, session, call.ledger(), reply)};
 
   Result<Answer> answer = call.Attempt(command, words, session, Pace::kLoop, reply);
-  if (answer.ok()) call.Conclude(command, *answer, reply);
+  if (answer.ok()) call.Conclude(command, words, *answer, reply);
   return {&command, std::move(answer)};
 }
 
+bool IsHeldByPause(const Command& command, Args words, const Session& session) {
+  if (session.blocked) return false;
+  return session.server.pause.holds_all() || AnyCommandOf(command, words, session, [&](const Command& one, Args own) {
+           return MayWrite(one, own, session);
+         });
+}
+
 void AppendRequestKeys(const Command& command, Args words, const Session& session, std::vector<std::string_view>& out) {
-  if ((command.flags & kEndsMulti) == 0 || !session.multi) return AppendKeys(command, words, out);
-  std::vector<std::string_view> queued;
-  for (size_t index = 0; index < session.multi->size(); ++index) {
-    session.multi->GetWords(index, queued);
-    AppendKeys(session.multi->command(index), queued, out);
-  }
+  AnyCommandOf(command, words, session, [&](const Command& one, Args own) {
+    AppendKeys(one, own, out);
+    return false;
+  });
 }
 
 }  // namespace scoria

@@ -17,6 +17,9 @@ struct Dispatched {
 // Does all for a request that an event loop can: refuses it, queues it, runs it, or makes one attempt at it.
 Dispatched Dispatch(Args words, Session& session, Call& call, ReplyWriter& reply);
 
+// Whether the pause that is on holds a request back.
+bool IsHeldByPause(const Command& command, Args words, const Session& session);
+
 // Appends the keys that a request is known to need, which for EXEC are those of the queued commands.
 void AppendRequestKeys(const Command& command, Args words, const Session& session, std::vector<std::string_view>& out);
 

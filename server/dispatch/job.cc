@@ -27,6 +27,12 @@ Job::Job(const Command& command, Args words, Session& session)
 }
 
 void Job::Advance(std::function<void()> resume) {
+  // It holds no key after such an attempt, and another would be wasted.
+  if (was_excluded_ && session_.server.pause.is_on() && IsHeldByPause(command_, words_, session_)) {
+    wishes_to_pause_ = true;
+    return resume();
+  }
+  was_excluded_ = false;
   if (keys_.size() <= kFewKeys && call_.Reserve(session_, keys_).is_retry())
     return call_.txn().AwaitBusyKey(std::move(resume));
   session_.server.engine.RunOnWorker([this, resume = std::move(resume)]() mutable { Run(std::move(resume)); });
@@ -40,6 +46,7 @@ void Job::Run(std::function<void()> resume) {
   while (!answer_ && !wishes_to_pause_) {
     Status status = call_.Reserve(session_, keys_);
     if (status.ok()) {
+      call_.ledger().StopClock();
       const Result<Answer> answer =
           call_.Attempt(command_, words_, session_, Pace::kWorker, reply_, failed_attempts_ >= kAttemptsInCompany);
       if (answer.ok()) answer_ = *answer;
@@ -49,13 +56,13 @@ void Job::Run(std::function<void()> resume) {
       answer_ = AnswerWithError(status, command_.name, reply_);
     }
     if (status.error() == Error::kKeyBusy) return call_.txn().AwaitBusyKey(std::move(resume));
-    wishes_to_pause_ = status.error() == Error::kExcluded;
+    wishes_to_pause_ = was_excluded_ = status.error() == Error::kExcluded;
   }
   resume();
 }
 
 const Answer& Job::Conclude() {
-  call_.Conclude(command_, *answer_, reply_);
+  call_.Conclude(command_, words_, *answer_, reply_);
   return *answer_;
 }
 

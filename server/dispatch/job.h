@@ -41,6 +41,7 @@ class Job {
   std::vector<std::string_view> keys_;
   bool has_prefetched_ = false;
   bool wishes_to_pause_ = false;
+  bool was_excluded_ = false;
   int failed_attempts_ = 0;
   Call call_;
   const std::string spill_folder_;

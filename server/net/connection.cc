@@ -5,6 +5,7 @@
 
 #include "engine/base/log.h"
 #include "engine/runtime/engine.h"
+#include "server/net/endpoint.h"
 #include "server/net/event_loop.h"
 #include "server/net/tls.h"
 
@@ -18,8 +19,13 @@ Connection& ConnectionOf(const uv_stream_t* stream) { return *static_cast<Connec
 
 }  // namespace
 
-Connection::Connection(EventLoop& loop)
-    : loop_(loop), session_(loop.server(), [this] { loop_.WakeSoon(this); }), input_(loop.server().input_memory) {}
+Connection::Connection(EventLoop& loop, int socket)
+    : loop_(loop),
+      session_(
+          loop.server(), [this] { loop_.WakeSoon(this); }, EndpointOf(socket)),
+      input_(loop.server().input_memory) {
+  session_.counters = &loop.counters();
+}
 
 Connection::~Connection() {
   CallOffTimeout();
@@ -29,7 +35,7 @@ Connection::~Connection() {
 
 void Connection::Start(EventLoop& loop, const Accepted& accepted) {
   const auto [socket, is_tcp, tls, refusal] = accepted;
-  auto* self = new Connection(loop);
+  auto* self = new Connection(loop, socket);
   if (tls != nullptr) self->tls_ = tls->NewStream();
   self->refusal_ = refusal;
   loop.Add(self);
@@ -133,8 +139,18 @@ void Connection::OnWake() {
     if (!is_reading_ && uv_fileno(&socket_.handle, &hang_up.fd) == 0 && ::poll(&hang_up, 1, 0) > 0) return Close();
     wait_ = Wait::kNothing;
     RunBuffered();
+  } else if (wait_ == Wait::kPaused && !client.is_killed()) {
+    CallOffTimeout();
+    wait_ = Wait::kNothing;
+    RunBuffered();
+    if (wait_ != Wait::kPaused) client.set_paused(false);
   }
   Settle();
+}
+
+void Connection::TimeOut() {
+  if (wait_ == Wait::kPaused) return session_.client->Wake();
+  session_.client->EndBlocking(Unblock::kTimeout);
 }
 
 void Connection::OnAcknowledged() {
@@ -154,7 +170,7 @@ void Connection::Settle() {
     if (client.is_killed()) return Close();
     DeliverMail();
   }
-  if (wait_ == Wait::kBlocked && (input_ended_ || session_.close_after_reply)) {
+  if ((wait_ == Wait::kBlocked || wait_ == Wait::kPaused) && (input_ended_ || session_.close_after_reply)) {
     session_.EndBlocking();
     session_.close_after_reply = true;
     wait_ = Wait::kNothing;
@@ -170,6 +186,7 @@ void Connection::Settle() {
       loop_.ResumeAfterOthers(this);
     }
   }
+  client.set_unsent_bytes(output_.size() + sending_.size());
   if (client.needs_attention() && may_deliver_mail()) client.Wake();
   const bool has_no_more_requests = wait_ == Wait::kNothing && (input_ended_ || session_.close_after_reply);
   if (has_no_more_requests && output_.size() == 0 && sending_.empty()) return Close();
@@ -251,10 +268,10 @@ void Connection::UpdateReading() {
 }
 
 void Connection::CloseIfIdle() {
-  if (is_closing_ || is_resume_due() || awaits_journal_ || wait_ == Wait::kBlocked) return;
+  if (is_closing_ || is_resume_due() || awaits_journal_ || wait_ == Wait::kBlocked || wait_ == Wait::kPaused) return;
   const uint64_t idle_ms = uv_now(loop_.uv()) - last_active_ms_;
   const uint64_t timeout_ms = uint64_t{1000} * loop_.config().timeout_seconds;
-  if (timeout_ms != 0 && idle_ms > timeout_ms && session_.subscriptions.empty()) return Close();
+  if (timeout_ms != 0 && idle_ms > timeout_ms && session_.subscriptions.empty() && !session_.is_monitor) return Close();
   // Only requests and replies count as activity, so a handshake that trickles in gains no time.
   if (tls_ && !tls_->is_established() && idle_ms > uint64_t{1000} * loop_.config().tls_handshake_timeout_seconds)
     return Close();

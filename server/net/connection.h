@@ -29,7 +29,7 @@ class Connection {
   void Resume();
   // Its Client has been woken: for mail, a turn at a key, or an order to stop.
   void OnWake();
-  void TimeOut() { session_.client->EndBlocking(Unblock::kTimeout); }
+  void TimeOut();
   // Sends what the journal allows. The loop calls it again when that may have changed.
   void OnAcknowledged();
   // Runs no more requests, and closes after the last reply.
@@ -46,6 +46,7 @@ class Connection {
     kNothing,
     kOutput,   // The client has too many replies to read.
     kBlocked,  // A blocking command waits for a turn.
+    kPaused,   // CLIENT PAUSE holds the request back.
     kKey,
     kColdKey,
     kTurn,  // Other connections go first, or a throttle or a memory limit says "later".
@@ -53,7 +54,7 @@ class Connection {
     kSpilledPiece,
   };
 
-  explicit Connection(EventLoop& loop);
+  Connection(EventLoop& loop, int socket);
   ~Connection();
 
   uv_stream_t* stream() { return &socket_.stream; }
@@ -74,7 +75,10 @@ class Connection {
   void StartJob();
   void EndJob();
   bool Answered(const Command* command, const Answer& answer);
+  bool KeepsReply(const Command* command, const Answer& answer);
   void Block();
+  void AwaitEndOfPause();
+  void SetTimeout(int64_t after_ms);
   void CallOffTimeout();
   bool TakeMail(size_t offset);
   void DeliverMail();

@@ -17,7 +17,8 @@ constexpr int kAttemptsOnLoop = 4;
 }  // namespace
 
 RequestLimits Connection::request_limits() const {
-  return {!session_.login.needs_password(), loop_.max_request_bytes()};
+  return {!session_.login.needs_password(), loop_.max_request_bytes(),
+          static_cast<int64_t>(loop_.config().max_bulk_bytes)};
 }
 
 void Connection::RunBuffered() {
@@ -29,6 +30,7 @@ void Connection::RunBuffered() {
 size_t Connection::RunRequests(std::string_view input) {
   loop_.RefreshConfig();
   if (output_.size() == 0) loop_.LendBuffer(output_.bytes());
+  loop_.call().ledger().StopClock();
   awaited_request_bytes_ = 0;
   size_t used = 0;
   for (int count = 0; used < input.size() && !session_.close_after_reply; ++count) {
@@ -56,6 +58,7 @@ size_t Connection::RunRequests(std::string_view input) {
       break;
     }
     const size_t size = parser_.consumed();
+    session_.input_bytes = input.size() - used;
     if (!parser_.words().empty() && !RunRequest(parser_.words(), input.substr(used + size))) break;
     used += size;
     prefetched_bytes_ -= std::min(prefetched_bytes_, size);
@@ -66,6 +69,8 @@ size_t Connection::RunRequests(std::string_view input) {
 
 // What must wait until the rest of the input is in `input_`.
 void Connection::AfterRequests() {
+  session_.input_bytes = input_.size();
+  session_.RenewCard(static_cast<int64_t>(last_active_ms_));
   if (job_command_ != nullptr) {
     StartJob();
   } else if (awaited_request_bytes_ > 0) {
@@ -98,6 +103,12 @@ bool Connection::RunRequest(Args words, std::string_view following) {
     AwaitRetry(answer.status().error(), *command, words, following);
     return false;
   }
+  if (answer->is_paused) [[unlikely]] {
+    AwaitEndOfPause();
+    return false;
+  }
+  if (session_.reply_mode != ReplyMode::kOn && !KeepsReply(command, *answer)) [[unlikely]]
+    reply.Discard();
   if (command != nullptr && command->run == nullptr) {
     loop_.RefreshConfig();
     for (size_t rest = output_.size() - reply_offset;
@@ -169,8 +180,13 @@ void Connection::StartJob() {
 }
 
 void Connection::EndJob() {
-  const bool is_finished = Answered(&job_->command(), job_->Conclude());
-  spilled_ = job_->TakeSpilled();
+  const Answer& answer = job_->Conclude();
+  const bool is_finished = Answered(&job_->command(), answer);
+  if (KeepsReply(&job_->command(), answer)) {
+    spilled_ = job_->TakeSpilled();
+  } else {
+    job_->reply_rest().clear();
+  }
   if (spilled_) {
     spilled_position_ = std::exchange(unheld_position_, 0);
     spilled_rest_ = std::move(job_->reply_rest());
@@ -198,22 +214,45 @@ bool Connection::Answered(const Command* command, const Answer& answer) {
   if (session_.tracker) [[unlikely]]
     session_.EndCachingChoice(command);
   unheld_position_ = std::max({unheld_position_, answer.position, session_.login.position()});
-  Bump(loop_.counters().commands, 1);
-  if (answer.is_error) Bump(loop_.counters().error_replies, 1);
   return true;
+}
+
+// Applies CLIENT REPLY to a request that has had its answer.
+bool Connection::KeepsReply(const Command* command, const Answer& answer) {
+  ReplyMode& mode = session_.reply_mode;
+  if (mode == ReplyMode::kOn || answer.is_blocked) return true;
+  if (mode == ReplyMode::kResuming) {
+    // The first reply after a silence vouches for the writes in it.
+    unheld_position_ = std::max(unheld_position_, session_.position);
+    mode = ReplyMode::kOn;
+    return true;
+  }
+  if (mode != ReplyMode::kOff) mode = mode == ReplyMode::kSkipNext ? ReplyMode::kSkip : ReplyMode::kResuming;
+  // What confirms a subscription is a message.
+  constexpr uint32_t kSubscribes = kPubSub | kWhileSubscribed;
+  return command != nullptr && (command->flags & kSubscribes) == kSubscribes && !answer.is_error && !session_.multi;
 }
 
 void Connection::Block() {
   wait_ = Wait::kBlocked;
   const BlockedCommand& blocked = *session_.blocked;
-  if (blocked.timeout_ms != 0 && timeout_at_ms_ == 0) {
-    uv_update_time(loop_.uv());
-    // The loop's clock rounds down.
-    timeout_at_ms_ = uv_now(loop_.uv()) + blocked.timeout_ms + 1;
-    loop_.SetTimeout(this, timeout_at_ms_);
-  }
+  if (blocked.timeout_ms != 0 && timeout_at_ms_ == 0) SetTimeout(blocked.timeout_ms);
   // A wake that came during the attempt has been spent.
   if (session_.client->unblock() != Unblock::kNo || blocked.waiter->is_offered_a_turn()) session_.client->Wake();
+}
+
+// CLIENT UNPAUSE wakes it sooner.
+void Connection::AwaitEndOfPause() {
+  wait_ = Wait::kPaused;
+  session_.client->set_paused(true);
+  SetTimeout(loop_.server().pause.remaining_ms());
+}
+
+void Connection::SetTimeout(int64_t after_ms) {
+  uv_update_time(loop_.uv());
+  // The loop's clock rounds down.
+  timeout_at_ms_ = uv_now(loop_.uv()) + after_ms + 1;
+  loop_.SetTimeout(this, timeout_at_ms_);
 }
 
 void Connection::CallOffTimeout() { loop_.CallOffTimeout(this, std::exchange(timeout_at_ms_, 0)); }
@@ -238,7 +277,7 @@ void Connection::DeliverMail() {
 void Connection::Refuse(const Status& status) {
   ReplyWriter reply(output_.bytes(), session_.protocol());
   AnswerWithError(status, {}, reply);
-  Bump(loop_.counters().error_replies, 1);
+  CountRejection(nullptr, session_, reply.error_text());
   session_.close_after_reply = true;
 }
 

@@ -28,10 +28,11 @@ EventLoop& LoopOf(const Handle* handle) {
 
 EventLoop::EventLoop(ServerState& server, int index)
     : server_(server),
-      counters_(server.loop_counters[index]),
+      counters_(server.stats.loop(index)),
       call_(server),
       acknowledgements_(server.engine.core(), [this] { uv_async_send(&wake_); }) {
   RefreshConfig();
+  counters_.SampleRates(SteadyMs());
   uv_loop_init(&uv_);
   uv_.data = this;
   uv_async_init(&uv_, &wake_, [](uv_async_t* handle) { LoopOf(handle).RunPosted(); });
@@ -189,6 +190,7 @@ void EventLoop::Remove(Connection* connection) {
 }
 
 void EventLoop::EverySecond() {
+  counters_.SampleRates(SteadyMs());
   RefreshConfig();
   if (config_->timeout_seconds == 0 && config_->tls_port == 0 && server_.input_memory.bytes == 0) return;
   ForEachConnection([](Connection& connection) { connection.CloseIfIdle(); });

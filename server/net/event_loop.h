@@ -21,11 +21,6 @@ namespace scoria {
 
 class Connection;
 
-// For a counter that only one thread writes.
-inline void Bump(std::atomic<uint64_t>& counter, uint64_t amount) {
-  counter.store(counter.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
-}
-
 // A thread that serves connections, and never waits for the disk, a key or a long command.
 // Threading: methods belong to that thread unless they say otherwise.
 class EventLoop {
@@ -46,7 +41,8 @@ class EventLoop {
 
   // In about a millisecond.
   void ResumeLater(Connection* connection);
-  // Ends its blocked command at a time of the loop's clock, unless that is called off first.
+  // Ends its blocked command, or its wait for a pause to end, at a time of the loop's clock, unless that is called off
+  // first.
   void SetTimeout(Connection* connection, uint64_t time_ms);
   void CallOffTimeout(Connection* connection, uint64_t time_ms) { timeouts_.erase({time_ms, connection}); }
   void AwaitJournal(Connection* connection, uint64_t position);
@@ -62,7 +58,7 @@ class EventLoop {
 
   void RefreshConfig();
   const Config& config() const { return *config_; }
-  size_t max_request_bytes() const { return std::min(config_->maxmemory_bytes / 8, size_t{1} << 30); }
+  size_t max_request_bytes() const { return std::min(config_->maxmemory_bytes / 8, config_->max_request_bytes); }
   // For the large requests of all connections together.
   size_t input_budget_bytes() const { return config_->maxmemory_bytes / 4; }
 

@@ -10,10 +10,10 @@
 #include "server/command/permissions.h"
 #include "server/commands/all_commands.h"
 #include "server/config/live_config.h"
-#include "server/net/allocator.h"
 #include "server/net/event_loop.h"
 #include "server/net/listeners.h"
 #include "server/net/tls.h"
+#include "server/stats/allocator.h"
 
 namespace scoria {
 namespace {

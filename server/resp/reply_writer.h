@@ -67,6 +67,13 @@ class ReplyWriter {
   // it.
   const Status& status() const { return status_; }
 
+  // The text of the reply if it is an error, or else nothing.
+  std::string_view error_text() const {
+    if (out_[start_] != '-' || spilled_) [[likely]]
+      return {};
+    return std::string_view(out_).substr(start_ + 1);
+  }
+
   // Forgets all that this writer wrote.
   void Discard();
   // The front of a reply that spilled, or null. What is in the buffer follows it.

@@ -14,7 +14,6 @@ namespace {
 using Outcome = RequestParser::Outcome;
 
 constexpr size_t kMaxLineBytes = 64 << 10;
-constexpr int64_t kMaxBulkBytes = 512 << 20;
 constexpr int64_t kMaxWords = std::numeric_limits<int32_t>::max();
 constexpr int64_t kMaxUnauthenticatedBulkBytes = 16 << 10;
 constexpr int64_t kMaxUnauthenticatedWords = 10;
@@ -52,7 +51,7 @@ Outcome RequestParser::Parse(std::string_view input, const RequestLimits& limits
       return Outcome::kIncomplete;
     }
     if (limits.authenticated) {
-      if (const size_t size = CollectWords(input, limits.max_request_bytes); size != 0) return Complete(size);
+      if (const size_t size = CollectWords(input, limits); size != 0) return Complete(size);
     }
     Reset();
     progress_ = {};
@@ -69,13 +68,15 @@ void RequestParser::Reset() {
     inline_words_ = std::vector<std::string>();
 }
 
-size_t RequestParser::CollectWords(std::string_view input, size_t max_bytes) {
+size_t RequestParser::CollectWords(std::string_view input, const RequestLimits& limits) {
+  const size_t max_bytes = limits.max_request_bytes;
+  const int64_t max_bulk_bytes = limits.max_bulk_bytes;
   const char* next = input.data();
   const char* const end = next + input.size();
   const int64_t count = TakeLength(next, end, '*', kMaxWords);
   if (count < 0 || count * kBytesPerWord > max_bytes) return 0;
   for (int64_t i = 0; i < count; ++i) {
-    const int64_t size = TakeLength(next, end, '$', kMaxBulkBytes);
+    const int64_t size = TakeLength(next, end, '$', max_bulk_bytes);
     if (size < 0 || static_cast<size_t>(end - next) < size + kLineEndBytes) return 0;
     words_.emplace_back(next, size);
     next += size + kLineEndBytes;
@@ -110,7 +111,7 @@ Outcome RequestParser::ParseArray(std::string_view input, const RequestLimits& l
     progress_.body_size.reset();
   }
   words_.reserve(progress_.word_count);
-  CollectWords(input, std::numeric_limits<size_t>::max());
+  CollectWords(input, {});
   return Complete(progress_.offset);
 }
 
@@ -132,7 +133,7 @@ Outcome RequestParser::ReadBodySize(std::string_view input, const RequestLimits&
     return read;
   }
   if (input[line_start] != '$') return Fail(fmt::format("expected '$', got '{}'", input[line_start]));
-  if (!size || *size < 0 || *size > kMaxBulkBytes) return Fail("invalid bulk length");
+  if (!size || *size < 0 || *size > limits.max_bulk_bytes) return Fail("invalid bulk length");
   if (!limits.authenticated && *size > kMaxUnauthenticatedBulkBytes) return Fail("unauthenticated bulk length");
   progress_.body_size = *size;
   return CheckRequestSize(progress_.offset + *size + kLineEndBytes, limits);
@@ -160,7 +161,8 @@ Outcome RequestParser::FindLineEnd(std::string_view input, char terminator, std:
 
 Outcome RequestParser::CheckRequestSize(size_t known_bytes, const RequestLimits& limits) {
   if (known_bytes + progress_.word_count * kBytesPerWord <= limits.max_request_bytes) return Outcome::kComplete;
-  return Fail(fmt::format("request is larger than {} bytes, the most that maxmemory allows", limits.max_request_bytes));
+  return Fail(
+      fmt::format("request is larger than {} bytes, the most that the settings allow", limits.max_request_bytes));
 }
 
 Outcome RequestParser::Complete(size_t size) {

@@ -16,6 +16,7 @@ struct RequestLimits {
   bool authenticated = true;
   // A bound on a request's bytes plus the parser's note of each word.
   size_t max_request_bytes = std::numeric_limits<size_t>::max();
+  int64_t max_bulk_bytes = 512 << 20;
 };
 
 // Reads one connection's requests: arrays of bulk strings, and inline commands.
@@ -50,8 +51,8 @@ class RequestParser {
     std::optional<size_t> body_size;  // Set when a body comes next.
   };
 
-  // The fast path, which knows no errors: the size of a whole, well-formed array within `max_bytes`, or else 0.
-  size_t CollectWords(std::string_view input, size_t max_bytes);
+  // The fast path, which knows no errors: the size of a whole, well-formed array within the sizes, or else 0.
+  size_t CollectWords(std::string_view input, const RequestLimits& limits);
 
   // The careful paths, which can stop anywhere and go on later.
   Outcome ParseInline(std::string_view input);

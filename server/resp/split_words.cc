@@ -7,6 +7,9 @@
 namespace scoria {
 namespace {
 
+constexpr std::string_view kLetters = "nrtba\"\\";
+constexpr std::string_view kMeanings = "\n\r\t\b\a\"\\";
+
 bool IsSpace(char c) { return absl::ascii_isspace(static_cast<unsigned char>(c)); }
 
 // A vertical tab or a form feed may come between words, but does not end one.
@@ -27,8 +30,6 @@ char TakeEscape(std::string_view& rest) {
     rest.remove_prefix(2);
     return static_cast<char>(byte);
   }
-  constexpr std::string_view kLetters = "nrtba";
-  constexpr std::string_view kMeanings = "\n\r\t\b\a";
   const size_t index = kLetters.find(letter);
   return index == std::string_view::npos ? letter : kMeanings[index];
 }
@@ -70,6 +71,22 @@ std::optional<std::vector<std::string>> SplitWords(std::string_view line) {
     }
   }
   return words;
+}
+
+void AppendQuoted(std::string_view word, std::string& out) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  out += '"';
+  for (const char c : word) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (absl::ascii_isprint(byte) && c != '"' && c != '\\') {
+      out += c;
+    } else if (const size_t index = kMeanings.find(c); index != std::string_view::npos) {
+      out += {'\\', kLetters[index]};
+    } else {
+      out += {'\\', 'x', kDigits[byte >> 4], kDigits[byte & 15]};
+    }
+  }
+  out += '"';
 }
 
 }  // namespace scoria

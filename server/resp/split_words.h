@@ -12,4 +12,7 @@ namespace scoria {
 // white space follows a closing one.
 std::optional<std::vector<std::string>> SplitWords(std::string_view line);
 
+// Appends a word in double quotes, as printable ASCII that SplitWords reads back.
+void AppendQuoted(std::string_view word, std::string& out);
+
 }  // namespace scoria

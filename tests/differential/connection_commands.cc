@@ -1,6 +1,54 @@
 #include "tests/differential/family.h"
 
 namespace scoria::differential {
+namespace {
+
+const std::vector<Command> kServerQuestions = {
+    {"WAIT", "0", "0"},
+    {"WAIT", "0", "-1"},
+    {"WAITAOF", "2", "0", "0"},
+    {"WAITAOF", "0", "-1", "0"},
+    {"READONLY"},
+    {"READWRITE"},
+    {"CLUSTER", "SLOTS"},
+    {"LATENCY", "LATEST"},
+    {"LATENCY", "RESET"},
+    {"LATENCY", "GRAPH", "none"},
+    {"LATENCY", "HISTOGRAM", "none"},
+    {"SLOWLOG", "GET", "0"},
+    {"SLOWLOG", "GET", "-2"},
+    {"SLOWLOG", "GET", "1", "2"},
+    {"CLIENT", "LIST", "TYPE", "master"},
+    {"CLIENT", "LIST", "ID", "0", "x"},
+    {"CLIENT", "KILL", "ID", "0"},
+    {"CLIENT", "KILL", "MAXAGE", "0"},
+    {"CLIENT", "KILL", "USER", "nobody"},
+    {"CLIENT", "KILL", "TYPE", "replica", "SKIPME", "no"},
+    {"CLIENT", "UNBLOCK", "0", "ERROR"},
+    {"CLIENT", "PAUSE", "-1"},
+    {"CLIENT", "UNPAUSE"},
+    {"CONFIG", "REWRITE"},
+};
+
+// They are refused, whichever word follows.
+const std::vector<Command> kUnfinishedRequests = {
+    {"CLIENT", "LIST"},           {"CLIENT", "LIST", "TYPE"}, {"CLIENT", "KILL"},
+    {"CLIENT", "KILL", "SKIPME"}, {"CLIENT", "UNBLOCK", "0"}, {"CLIENT", "PAUSE", "0"},
+    {"CLIENT", "REPLY"},          {"CLIENT", "NO-TOUCH"},     {"ROLE"},
+    {"MEMORY", "STATS"},
+};
+
+Command OneOf(Picker& p, const std::vector<Command>& commands) {
+  return commands[p.Between(0, std::ssize(commands) - 1)];
+}
+
+Command WithJunk(Picker& p) {
+  Command command = OneOf(p, kUnfinishedRequests);
+  command.push_back("x" + p.Integer());
+  return command;
+}
+
+}  // namespace
 
 Family ConnectionFamily() {
   std::vector<Generator> generators = {
@@ -12,6 +60,8 @@ Family ConnectionFamily() {
          return p.WithOptions({"NOSUCHCOMMAND"}, 3, {{p.Name()}, {p.AnyKey()}});
        }},
   };
+  // Only what does not depend on the process, and changes nothing.
+  generators.push_back({2, [](Picker& p) { return p.Chance(50) ? OneOf(p, kServerQuestions) : WithJunk(p); }});
   return {.generators = std::move(generators)};
 }
 

@@ -1,1 +1,1 @@
-scoria_test(server_tests scoria_command)
+scoria_test(server_tests scoria_command scoria_harness)

@@ -133,7 +133,7 @@ TEST(RequestParserTest, StrangersGetSmallLimits) {
 
 TEST(RequestParserTest, RefusesAnOversizedRequestAsSoonAsItIsAnnounced) {
   const RequestLimits limits{.max_request_bytes = 1000};
-  const std::string refusal = "Protocol error: request is larger than 1000 bytes, the most that maxmemory allows";
+  const std::string refusal = "Protocol error: request is larger than 1000 bytes, the most that the settings allow";
   EXPECT_EQ(ErrorOf("*1\r\n$1000\r\n", limits), refusal);
   EXPECT_EQ(ErrorOf("*100\r\n", limits), refusal);
   EXPECT_EQ(ErrorOf(Encode({std::string(500, 'a'), std::string(500, 'b')}), limits), refusal);
