@@ -39,10 +39,7 @@ struct Cache::EntryHash {
 struct Cache::SameKey {
   using is_transparent = void;
   bool operator()(const Entry* a, const Entry* b) const { return a == b; }
-  bool operator()(const Entry* entry, const CacheKey& key) const {
-    const CacheKey own = entry->key();
-    return own.hash == key.hash && own.database == key.database && own.name == key.name;
-  }
+  bool operator()(const Entry* entry, const CacheKey& key) const { return entry->key() == key; }
 };
 
 struct alignas(64) Cache::Shard {
@@ -79,7 +76,7 @@ Cache::Attempt Cache::TryLock(const CacheKey& key, Holder holder, bool overrides
   Entry* entry = found == shard.entries.end() ? Insert(shard, key) : *found;
   if (entry->is_promised_ && !overrides_promise) [[unlikely]]
     return {entry, Holder::kPromise};
-  if (entry->is_locked()) return {entry, entry->holder_};
+  if (entry->is_locked()) return {entry, entry->holder_, entry->has_waiters_};
   entry->holder_ = holder;
   // The use that brought it in counts as the first.
   if (entry->is_loaded && entry->uses_ < 3) ++entry->uses_;

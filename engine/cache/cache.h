@@ -17,6 +17,7 @@ class Cache {
   struct Attempt {
     Entry* entry;  // If it was not acquired, it may be gone already: only compare it.
     Holder other_holder;
+    bool has_waiters = false;
 
     bool acquired() const { return other_holder == Holder::kNobody; }
   };

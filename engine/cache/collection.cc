@@ -3,44 +3,27 @@
 namespace scoria {
 namespace {
 
-uint64_t OrderOf(encoding::PartId part, uint64_t number) {
-  return (uint64_t{part.index} << 56 | static_cast<uint64_t>(part.family) << 48) + number;
+void Free(CachedRow* row) {
+  row->~CachedRow();
+  ::operator delete(row);
 }
 
 }  // namespace
 
 Collection::~Collection() {
-  for (const Slot& slot : slots_) Release(slot.row);
-}
-
-CachedRow* Collection::Find(encoding::PartId part, encoding::RowId id) const {
-  const auto slot = slots_.find(Probe{OrderOf(part, id.number), id.name});
-  return slot == slots_.end() ? nullptr : slot->row;
-}
-
-Collection::Range Collection::Between(encoding::PartId part, uint64_t first, uint64_t end) const {
-  Range range;
-  range.next_ = slots_.lower_bound(Probe{OrderOf(part, first), {}});
-  range.last_ = slots_.end();
-  range.end_ = OrderOf(part, end);
-  return range;
-}
-
-Collection::Range Collection::After(encoding::PartId part, encoding::RowId id, uint64_t end) const {
-  Range range;
-  range.next_ = slots_.upper_bound(Probe{OrderOf(part, id.number), id.name});
-  range.last_ = slots_.end();
-  range.end_ = OrderOf(part, end);
-  return range;
+  // A walk looks at the rows that it has just passed, so none is freed until it is over.
+  std::vector<CachedRow*> rows;
+  rows.reserve(index_.size());
+  for (CachedRow* row = index_.SeekOrder(0); row != nullptr; row = index_.After(*row)) rows.push_back(row);
+  std::for_each(rows.begin(), rows.end(), Free);
 }
 
 CachedRow& Collection::AddUnread(encoding::PartId part, encoding::RowId id) {
   auto* row = new (::operator new(sizeof(CachedRow) + id.name.size())) CachedRow;
-  row->order = OrderOf(part, id.number);
+  row->order = CachedRow::OrderOf(part, id.number);
   row->name_size = static_cast<uint32_t>(id.name.size());
   std::copy(id.name.begin(), id.name.end(), reinterpret_cast<char*>(row + 1));
-  slots_.insert({row->order, row});
-  ++additions_;
+  index_.Insert(row);
   row_bytes_ += BytesOf(*row);
   return *row;
 }
@@ -49,6 +32,7 @@ CachedRow& Collection::AddKnown(encoding::PartId part, encoding::RowId id, BlobR
   CachedRow& row = AddUnread(part, id);
   row_bytes_ += AllocatedBytes(value);
   if (value) ++live_rows_[part.index];
+  row.is_unstored = !value;
   row.cell.value = std::move(value);
   row.is_known = true;
   return row;
@@ -67,8 +51,11 @@ Draft& Collection::DraftOf(CachedRow& row) {
   return *row.draft;
 }
 
-void Collection::BeginCommit() {
-  for (const CachedRow* row : drafted_) row_bytes_ -= AllocatedBytes(row->cell.value);
+void Collection::BeginCommit(uint64_t frozen_position) {
+  for (CachedRow* row : drafted_) {
+    row_bytes_ -= AllocatedBytes(row->cell.value);
+    if (row->cell.position != 0 && row->cell.position <= frozen_position) row->is_unstored = false;
+  }
 }
 
 void Collection::EndCommit(uint64_t position) {
@@ -77,6 +64,8 @@ void Collection::EndCommit(uint64_t position) {
     row_bytes_ += AllocatedBytes(row->cell.value);
     row->draft.reset();
     row->is_known = true;
+    // The store will never hear of a row that was born and died between two write-backs, as a queue's are.
+    if (row->is_unstored && !row->cell.value) Remove(row);
   }
   drafted_.clear();
   if (drafted_.capacity() > 16) drafted_.shrink_to_fit();
@@ -87,40 +76,34 @@ void Collection::DiscardDrafts() {
   for (CachedRow* row : std::exchange(drafted_, {})) {
     live_rows_[row->part().index] += (row->cell.value ? 1 : 0) - (row->value() ? 1 : 0);
     row->draft.reset();
-    if (row->is_known) continue;
-    slots_.erase(Slot{row->order, row});
-    Release(row);
+    if (!row->is_known) Remove(row);
   }
   drafted_bytes = 0;
 }
 
 bool Collection::Evict(size_t bytes, uint64_t stored_position) {
-  auto slot = slots_.lower_bound(Probe{hand_, {}});
-  for (size_t passed = 0; slot != slots_.end() && passed < bytes;) {
-    CachedRow* row = slot->row;
+  CachedRow* next = index_.SeekOrder(hand_);
+  for (size_t passed = 0; next != nullptr && passed < bytes;) {
+    CachedRow* row = std::exchange(next, index_.After(*next));
     passed += BytesOf(*row);
-    if (std::exchange(row->was_used, false) || row->draft || row->visits_under_way > 0 ||
-        row->cell.position > stored_position) {
-      ++slot;
-    } else {
-      slot = slots_.erase(slot);
-      ++evictions_;
-      Release(row);
-    }
+    const bool is_needed = row->draft || row->visits_under_way > 0 || row->cell.position > stored_position;
+    if (std::exchange(row->was_used, false) || is_needed) continue;
+    ++evictions_;
+    Remove(row);
   }
-  hand_ = slot == slots_.end() ? 0 : slot->order;
-  return slot == slots_.end();
+  hand_ = next == nullptr ? 0 : next->order;
+  return next == nullptr;
 }
 
 size_t Collection::BytesOf(const CachedRow& row) {
-  return AllocatedBytes(sizeof(CachedRow) + row.name_size) + sizeof(Slot) * 3 / 2 + AllocatedBytes(row.cell.value);
+  return AllocatedBytes(sizeof(CachedRow) + row.name_size) + RowIndex::kBytesPerRow + AllocatedBytes(row.cell.value);
 }
 
-void Collection::Release(CachedRow* row) {
+void Collection::Remove(CachedRow* row) {
+  index_.Erase(row);
   row_bytes_ -= BytesOf(*row);
   if (row->value()) --live_rows_[row->part().index];
-  row->~CachedRow();
-  ::operator delete(row);
+  Free(row);
 }
 
 }  // namespace scoria

@@ -14,6 +14,8 @@ struct CacheKey {
   uint32_t database;
   uint64_t hash;  // Of the name.
   std::string_view name;
+
+  bool operator==(const CacheKey&) const = default;
 };
 
 // Who has a key's lock, which says how long it may be held: microseconds, one disk read, or any time.

@@ -212,7 +212,7 @@ Result<uint64_t> Committer::TryPublish(bool is_whole_transaction) {
       return Error::kExcluded;
     SCORIA_ASSIGN(position, core.journal.Append(record_));
 
-    for (Collection* rows : collections_) rows->BeginCommit();
+    for (Collection* rows : collections_) rows->BeginCommit(core.frozen_position);
     for (Change& change : changes_) {
       BlobRef value = change.draft != nullptr ? change.draft->Take() : std::move(change.value);
       dirty_growth += gate.Add(change.family, change.key, std::move(value), change.was_absent, position, change.cell);

@@ -133,22 +133,20 @@ Status Part::Scan(uint64_t first, uint64_t end, std::optional<uint64_t> row_coun
   if (!AllRowsCached(row_count)) {
     SCORIA_ASSIGN(stored, SeekStored({first}, end));
   }
-  Collection::Range cached = rows.Between(id_, first, end);
+  CachedRow* cached = rows.index().Seek(id_, {first}, /*is_after=*/false, end);
   for (bool go_on = true; go_on;) {
     const bool has_stored = stored && !stored->at_end();
-    if (!has_stored && cached.empty()) break;
-    const uint32_t additions = rows.additions();
+    if (!has_stored && cached == nullptr) break;
     const uint32_t evictions = rows.evictions();
     const RowId stored_id = has_stored ? encoding::DecodeElementKey(stored->key()) : RowId();
     RowId id = stored_id;
-    if (has_stored && (cached.empty() || Precedes(stored_id, cached.front().id()))) {
-      if ((txn().state_->bytes_filled_by_scans += kWorkForRow + id.name.size() + stored->value().size()) <=
-          kMaxFillBytes)
-        rows.AddKnown(id_, id, Blob::Copy(stored->value()));
+    if (has_stored && (cached == nullptr || Precedes(stored_id, cached->id()))) {
+      size_t& filled = txn().state_->bytes_filled_by_scans;
+      filled += kWorkForRow + id.name.size() + stored->value().size();
+      if (filled <= kMaxFillBytes && rows.Find(id_, id) == nullptr) rows.AddKnown(id_, id, Blob::Copy(stored->value()));
       SCORIA_ASSIGN(go_on, visit(id, stored->value()));
     } else {
-      CachedRow& row = cached.front();
-      cached.pop_front();
+      CachedRow& row = *cached;
       id = row.id();
       SCORIA_TRY(txn().Spend(kWorkForRow / 2 + row.name_size + (row.value() ? row.value()->size() : 0)));
       if (row.value()) {
@@ -156,7 +154,9 @@ Status Part::Scan(uint64_t first, uint64_t end, std::optional<uint64_t> row_coun
       }
     }
     if (!go_on) break;
-    if (rows.additions() != additions || rows.evictions() != evictions) cached = rows.After(id_, id, end);
+    // A long stretch of stored rows must not look for the same cached one each time.
+    const bool has_passed_cached = cached != nullptr && (rows.evictions() != evictions || !Precedes(id, cached->id()));
+    if (has_passed_cached) cached = rows.index().Seek(id_, id, /*is_after=*/true, end);
     if (rows.evictions() != evictions) {
       // What was evicted may have reached the store after the cursor was made.
       const std::string next_name = std::string(id.name) + '\0';
@@ -171,13 +171,9 @@ Status Part::Scan(uint64_t first, uint64_t end, std::optional<uint64_t> row_coun
 Result<bool> Part::TryRandom(uint64_t row_count, absl::FunctionRef<Status(RowId, std::string_view)> visit) {
   if (!key_->rows_) return false;
   if (AllRowsCached(row_count) && cached_rows() <= kMaxCachedPerLiveRow * row_count) {
-    // Letting deleted rows take part in the draw saves looking at any but the winner.
     SCORIA_TRY(txn().Spend(kWorkForRow));
-    UniformPick pick(cached_rows());
-    Collection::Range range = key_->rows_->Between(id_, pick.first, pick.end);
-    for (; pick.rows_before > 0 && !range.empty(); --pick.rows_before) range.pop_front();
-    if (range.empty() || !range.front().value()) return false;
-    CachedRow& row = range.front();
+    CachedRow& row = *key_->rows_->index().Random(id_);
+    if (!row.value()) return false;
     SCORIA_TRY(txn().Spend(row.name_size + row.value()->size()));
     SCORIA_TRY(VisitCached(row, visit));
     return true;

@@ -115,13 +115,18 @@ Result<Key*> Transaction::OpenIn(int database_index, std::string_view name) {
 
 Result<Key*> Transaction::Lock(const CacheKey& name) {
   State& state = *state_;
+  if (state.kept_entry != nullptr) {
+    if (state.kept_entry->key() == name) return Adopt(std::exchange(state.kept_entry, nullptr));
+    UnlockKept();
+  }
   const Holder self = pace_ == Pace::kLoop ? Holder::kLoop : Holder::kWorker;
   const auto try_lock = [&] { return core_.cache.TryLock(name, self, overrides_promises_ || state.runs_alone); };
   Cache::Attempt attempt = try_lock();
   if (!attempt.acquired()) [[unlikely]] {
     if (Key* own = OwnKey(attempt.entry)) return own;
     const auto give_up = std::chrono::steady_clock::now() + kLongestSpin;
-    while (attempt.other_holder == Holder::kLoop && std::chrono::steady_clock::now() < give_up) {
+    while (attempt.other_holder == Holder::kLoop && !attempt.has_waiters &&
+           std::chrono::steady_clock::now() < give_up) {
       // Leaves the shard alone for a moment, as the holder needs it to let go.
       const auto look_again = std::chrono::steady_clock::now() + std::chrono::nanoseconds(200);
       while (std::chrono::steady_clock::now() < look_again) {
@@ -142,11 +147,24 @@ Result<Key*> Transaction::Lock(const CacheKey& name) {
       return pace_ == Pace::kLoop && attempt.other_holder == Holder::kLoader ? Error::kKeyCold : Error::kKeyBusy;
     }
   }
+  return Adopt(attempt.entry);
+}
+
+Key* Transaction::Adopt(Entry* locked) {
   Key& key = NextKey();
-  key.entry_ = attempt.entry;
-  if (state.key_count > kKeysWithoutIndex) state.key_index.emplace(attempt.entry, &key);
+  key.entry_ = locked;
+  if (state_->key_count > kKeysWithoutIndex) state_->key_index.emplace(locked, &key);
   return &key;
 }
+
+void Transaction::BeginRun() { state_->is_in_run = true; }
+
+void Transaction::EndRun() {
+  state_->is_in_run = false;
+  if (state_->kept_entry != nullptr) UnlockKept();
+}
+
+void Transaction::UnlockKept() { core_.cache.Unlock(std::exchange(state_->kept_entry, nullptr)); }
 
 Key* Transaction::OwnKey(const Entry* entry) const {
   const State& state = *state_;
@@ -318,6 +336,12 @@ Status Transaction::Abandon(Status cause) {
 
 void Transaction::End() {
   State& state = *state_;
+  if (state.is_in_run && state.key_count == 1 && state.kept_entry == nullptr && !overrides_promises_) {
+    Key& key = *state.keys.front();
+    // A key that is promised must be busy for the next command too.
+    if (key.database_ != nullptr && !core_.wait_queues.MayHave(key.entry_->key().hash))
+      state.kept_entry = std::exchange(key.entry_, nullptr);
+  }
   for (const auto& key : state.open_keys()) key->Detach();
   if (state.key_count > kKeysWithoutIndex) state.key_index = {};
   if (state.keys.size() > kKeysKept) {

@@ -104,6 +104,11 @@ class Transaction {
 
   const KeyTally& tally() const { return tally_; }
 
+  // In between, a transaction of one key leaves it locked for the next, which may well want the same. A pipeline on a
+  // hot key then takes the lock once, instead of trading it with other threads for each command. For event loops.
+  void BeginRun();
+  void EndRun();
+
   // After an attempt ended in kKeyBusy or kKeyCold: calls `wake`, on any thread, once that key is free.
   void AwaitBusyKey(std::function<void()> wake);
   // Locks keys, in an order that cannot deadlock, for the next Begin. If one is busy, returns kKeyBusy and keeps
@@ -132,6 +137,8 @@ class Transaction {
   struct State;
 
   Result<Key*> Lock(const CacheKey& name);
+  Key* Adopt(Entry* locked);
+  void UnlockKept();
   Key* OwnKey(const Entry* entry) const;
   Status Load(const Database& database, Key& key);
   Key& NextKey();

@@ -47,6 +47,8 @@ struct Transaction::State {
   uint64_t expired_fields = 0;
   uint64_t depends_on = 0;
 
+  bool is_in_run = false;
+  Entry* kept_entry = nullptr;
   bool is_compound = false;
   bool runs_alone = false;
   bool is_writer = false;

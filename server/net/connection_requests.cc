@@ -33,6 +33,7 @@ size_t Connection::RunRequests(std::string_view input) {
   loop_.call().ledger().StopClock();
   awaited_request_bytes_ = 0;
   size_t used = 0;
+  loop_.call().txn().BeginRun();
   for (int count = 0; used < input.size() && !session_.close_after_reply; ++count) {
     if (session_.client->needs_attention()) [[unlikely]] {
       if (session_.client->is_killed()) break;
@@ -63,6 +64,7 @@ size_t Connection::RunRequests(std::string_view input) {
     used += size;
     prefetched_bytes_ -= std::min(prefetched_bytes_, size);
   }
+  loop_.call().txn().EndRun();
   if (awaited_request_bytes_ == 0) parser_.Reset();
   return used;
 }
