@@ -13,6 +13,8 @@ using encoding::ElementsSize;
 using encoding::TakeChild;
 using encoding::TakeElement;
 
+constexpr size_t kCacheLineBytes = 64;
+
 size_t CountChildren(std::string_view children) {
   size_t count = 0;
   for (; !children.empty(); ++count) TakeChild(children);
@@ -78,6 +80,9 @@ Result<TreeMiddle::Page> TreeMiddle::Load(uint64_t page) {
   SCORIA_ASSIGN(BlobRef row, part_.Read({page}));
   if (!row) return Damaged();
   const std::string_view bytes = row->view();
+  // A search goes from one element to the next, and would wait for each cache line in turn.
+  for (size_t offset = 0; offset < std::min(bytes.size(), max_leaf_bytes()); offset += kCacheLineBytes)
+    __builtin_prefetch(bytes.data() + offset);
   return Page{std::move(row), bytes};
 }
 
