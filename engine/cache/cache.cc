@@ -76,12 +76,17 @@ Cache::Attempt Cache::TryLock(const CacheKey& key, Holder holder, bool overrides
   Entry* entry = found == shard.entries.end() ? Insert(shard, key) : *found;
   if (entry->is_promised_ && !overrides_promise) [[unlikely]]
     return {entry, Holder::kPromise};
-  if (entry->is_locked()) return {entry, entry->holder_, entry->has_waiters_};
-  entry->holder_ = holder;
+  const bool is_reader = holder == Holder::kReaders;
+  const bool is_shared = is_reader && entry->is_shareable();
+  if (!is_reader)
+    entry->is_wanted_whole_ = entry->holder_ == Holder::kReaders || (entry->is_locked() && entry->is_wanted_whole_);
+  if (entry->is_locked() && !is_shared) return {entry, entry->holder_, entry->has_waiters_};
+  entry->holder_ = is_reader && !is_shared ? Holder::kLoop : holder;
+  if (is_shared) ++entry->readers_;
   // The use that brought it in counts as the first.
   if (entry->is_loaded && entry->uses_ < 3) ++entry->uses_;
   if (!entry->is_loaded) entry->uses_ = 1;
-  return {entry, Holder::kNobody};
+  return {.entry = entry, .other_holder = Holder::kNobody, .is_shared = is_shared};
 }
 
 Entry* Cache::LockIfMissing(const CacheKey& key) {
@@ -116,6 +121,14 @@ void Cache::Unlock(Entry* entry) {
   entry->holder_ = Holder::kNobody;
   if (entry->has_waiters_) [[unlikely]]
     Wake(lock, shard, entry);
+}
+
+void Cache::UnlockShared(Entry* entry) {
+  Shard& shard = ShardOf(entry->hash_);
+  std::unique_lock lock(shard.mutex);
+  if (--entry->readers_ > 0) return;
+  entry->holder_ = Holder::kNobody;
+  if (entry->has_waiters_) Wake(lock, shard, entry);
 }
 
 // Wakes those who wait for one entry, or for any if `only` is null. It lets go of the shard first.

@@ -18,6 +18,7 @@ class Cache {
     Entry* entry;  // If it was not acquired, it may be gone already: only compare it.
     Holder other_holder;
     bool has_waiters = false;
+    bool is_shared = false;
 
     bool acquired() const { return other_holder == Holder::kNobody; }
   };
@@ -26,12 +27,13 @@ class Cache {
   explicit Cache(const std::atomic<uint64_t>& stored_position);
   ~Cache();
 
-  // A key that is not cached gets an entry that is not loaded.
+  // A key that is not cached gets an entry that is not loaded. One who asks as kReaders may get it as kLoop.
   Attempt TryLock(const CacheKey& key, Holder holder, bool overrides_promise = false);
   // Locks a new entry for a loader, or returns null if the key has one.
   Entry* LockIfMissing(const CacheKey& key);
   void PassToLoader(Entry* entry);
   void Unlock(Entry* entry);
+  void UnlockShared(Entry* entry);
   // Calls `wake` once the key may be free of the holder that TryLock met: at once, or on the thread that frees it.
   void WhenUnlocked(const CacheKey& key, Holder met, std::function<void()> wake);
   // Makes all those calls now.

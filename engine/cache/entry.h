@@ -19,8 +19,9 @@ struct CacheKey {
 };
 
 // Who has a key's lock, which says how long it may be held: microseconds, one disk read, or any time.
+// kReaders are event loops that share it, and change nothing.
 // kPromise holds no lock: the key is kept for the clients that wait on it.
-enum class Holder : uint8_t { kNobody, kLoop, kLoader, kWorker, kPromise };
+enum class Holder : uint8_t { kNobody, kLoop, kReaders, kLoader, kWorker, kPromise };
 
 // All that the cache holds of one Redis key, which need not exist. The name follows it in memory.
 // Threading: the public fields belong to whoever holds the key's lock.
@@ -41,6 +42,10 @@ class Entry {
       : hash_(key.hash), database_(key.database), name_size_(static_cast<uint32_t>(key.name.size())) {}
 
   bool is_locked() const { return holder_ != Holder::kNobody; }
+  // Sharing pays only for a value with rows, as reads of the others are over too soon to collide.
+  bool is_shareable() const {
+    return !is_wanted_whole_ && eviction_debt_kb_ == 0 && (holder_ == Holder::kReaders || (!is_locked() && rows));
+  }
 
   const uint64_t hash_;
   const uint32_t database_;
@@ -52,6 +57,8 @@ class Entry {
   Holder holder_ : 3 = Holder::kNobody;
   bool has_waiters_ : 1 = false;
   bool is_promised_ : 1 = false;
+  bool is_wanted_whole_ : 1 = false;  // Readers have kept a writer out, so they may not share it until one has had it.
+  uint8_t readers_ = 0;
   uint16_t eviction_debt_kb_ = 0;  // Eviction of rows that fell due while it was locked.
 
  public:

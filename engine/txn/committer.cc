@@ -23,12 +23,15 @@ constexpr size_t kRowsFreedInPlace = 256;
 Status Committer::Commit() {
   Transaction::State& state = *txn_.state_;
   bool writes = !state.dead_collections.empty();
+  bool shares = false;
   for (const auto& key : state.open_keys()) {
     if (key->entry_ == nullptr) key->DropRows();
+    shares |= key->is_shared_;
     writes |= key->draft_.is_active() || (key->rows_ && !key->rows_->drafted_rows().empty());
   }
   for (const auto& used : state.used_databases) writes |= used.replacement != nullptr;
   if (!writes) return txn_.DatabasesUnchanged() ? Error::kNone : Error::kRestart;
+  if (shares) return Error::kNeedsWorker;
 
   Start();
   RecordWriter record(record_);

@@ -21,7 +21,8 @@ void Key::Attach(Database* database) {
 void Key::Detach() {
   rows_ = {};
   draft_.Clear();
-  if (entry_ != nullptr) txn_.core().cache.Unlock(std::exchange(entry_, nullptr));
+  if (entry_ != nullptr) txn_.Unlock(std::exchange(entry_, nullptr), is_shared_);
+  is_shared_ = false;
   database_ = nullptr;
   header_ = committed_ = {};
   header_size_ = 0;
@@ -201,7 +202,8 @@ Collection& Key::Rows() {
 }
 
 void Key::DropRows() {
-  if (rows_) txn_.state_->dead_collections.push_back(std::exchange(rows_, {}));
+  if (rows_ && !is_shared_) txn_.state_->dead_collections.push_back(std::move(rows_));
+  rows_ = {};
 }
 
 }  // namespace scoria

@@ -95,6 +95,7 @@ class Key {
   Draft draft_;
   Ref<Collection> rows_;
   int database_index_ = 0;
+  bool is_shared_ = false;   // Other readers hold the lock too, so nothing in the cache may change.
   bool is_changed_ = false;  // Since its last kKeyChangeEvent.
   bool has_emitted_change_ = false;
   bool has_news_ = false;

@@ -1,5 +1,6 @@
 #include "engine/txn/part.h"
 
+#include <atomic>
 #include <tuple>
 
 #include "encoding/bytes/hash.h"
@@ -22,12 +23,19 @@ constexpr uint64_t kMaxCachedPerLiveRow = 4;
 
 bool Precedes(RowId a, RowId b) { return std::tie(a.number, a.name) < std::tie(b.number, b.name); }
 
+// Readers who share a key may all do this at once.
+void MarkUsed(CachedRow& row) {
+  const std::atomic_ref<bool> was_used(row.was_used);
+  if (!was_used.load(std::memory_order_relaxed)) was_used.store(true, std::memory_order_relaxed);
+}
+
+// Nothing is evicted from a key that is shared.
 template <typename Visit>
-auto VisitCached(CachedRow& row, const Visit& visit) {
-  row.was_used = true;
-  ++row.visits_under_way;
+auto VisitCached(CachedRow& row, bool is_shared, const Visit& visit) {
+  MarkUsed(row);
+  if (!is_shared) ++row.visits_under_way;
   auto result = visit(row.id(), row.value()->view());
-  --row.visits_under_way;
+  if (!is_shared) --row.visits_under_way;
   return result;
 }
 
@@ -84,11 +92,11 @@ Result<BlobRef> Part::Read(RowId id, std::optional<uint64_t> row_count) {
   Collection& rows = *key_->rows_;
   BlobRef value;
   if (CachedRow* row = rows.Find(id_, id)) {
-    row->was_used = true;
+    MarkUsed(*row);
     value = row->value();
   } else if (!AllRowsCached(row_count)) {
     SCORIA_ASSIGN(value, ReadStored(id));
-    rows.AddKnown(id_, id, value);
+    if (!key_->is_shared_) rows.AddKnown(id_, id, value);
     size_t& filled = txn().state_->bytes_filled_by_reads;
     if (filled += kWorkForRow + id.name.size() + (value ? value->size() : 0); filled > kPieceBytes) {
       filled = 0;
@@ -150,7 +158,7 @@ Status Part::Scan(uint64_t first, uint64_t end, std::optional<uint64_t> row_coun
       id = row.id();
       SCORIA_TRY(txn().Spend(kWorkForRow / 2 + row.name_size + (row.value() ? row.value()->size() : 0)));
       if (row.value()) {
-        SCORIA_ASSIGN(go_on, VisitCached(row, visit));
+        SCORIA_ASSIGN(go_on, VisitCached(row, key_->is_shared_, visit));
       }
     }
     if (!go_on) break;
@@ -175,7 +183,7 @@ Result<bool> Part::TryRandom(uint64_t row_count, absl::FunctionRef<Status(RowId,
     CachedRow& row = *key_->rows_->index().Random(id_);
     if (!row.value()) return false;
     SCORIA_TRY(txn().Spend(row.name_size + row.value()->size()));
-    SCORIA_TRY(VisitCached(row, visit));
+    SCORIA_TRY(VisitCached(row, key_->is_shared_, visit));
     return true;
   }
   UniformPick pick(row_count);
@@ -195,6 +203,7 @@ Status Part::Replace(RowId id, std::string_view value) { return Assign(id, value
 Status Part::Erase(RowId id) { return Assign(id, std::nullopt, /*known_absent=*/false); }
 
 Status Part::Assign(RowId id, std::optional<std::string_view> value, bool known_absent) {
+  if (key_->is_shared_) return Error::kNeedsWorker;
   const size_t bytes = id.name.size() + (value ? value->size() : 0);
   SCORIA_TRY(txn().Spend(2 * kWorkForRow + bytes));
   // Rows may rewrite the header, of which `value` may be a view.
@@ -208,6 +217,7 @@ Status Part::Assign(RowId id, std::optional<std::string_view> value, bool known_
 }
 
 Status Part::Splice(RowId id, size_t offset, size_t removed, std::string_view inserted) {
+  if (key_->is_shared_) return Error::kNeedsWorker;
   Collection& rows = *key_->rows_;
   CachedRow* row = rows.Find(id_, id);
   if (row == nullptr) {

@@ -43,6 +43,7 @@ void Transaction::Begin(int database, Pace pace, uint64_t origin) {
   DependOn(state_->catalog->position);
 }
 
+void Transaction::MarkReadOnly() { state_->is_read_only = true; }
 void Transaction::MarkCompound() { state_->is_compound = true; }
 
 Status Transaction::RunAlone() {
@@ -115,18 +116,20 @@ Result<Key*> Transaction::OpenIn(int database_index, std::string_view name) {
 
 Result<Key*> Transaction::Lock(const CacheKey& name) {
   State& state = *state_;
+  const bool may_share = state.is_read_only && state.key_count == 0 && pace_ == Pace::kLoop;
   if (state.kept_entry != nullptr) {
-    if (state.kept_entry->key() == name) return Adopt(std::exchange(state.kept_entry, nullptr));
+    if (state.kept_entry->key() == name && (may_share || !state.is_kept_shared))
+      return Adopt(std::exchange(state.kept_entry, nullptr), state.is_kept_shared);
     UnlockKept();
   }
-  const Holder self = pace_ == Pace::kLoop ? Holder::kLoop : Holder::kWorker;
+  const Holder self = may_share ? Holder::kReaders : pace_ == Pace::kLoop ? Holder::kLoop : Holder::kWorker;
   const auto try_lock = [&] { return core_.cache.TryLock(name, self, overrides_promises_ || state.runs_alone); };
   Cache::Attempt attempt = try_lock();
   if (!attempt.acquired()) [[unlikely]] {
     if (Key* own = OwnKey(attempt.entry)) return own;
     const auto give_up = std::chrono::steady_clock::now() + kLongestSpin;
-    while (attempt.other_holder == Holder::kLoop && !attempt.has_waiters &&
-           std::chrono::steady_clock::now() < give_up) {
+    while ((attempt.other_holder == Holder::kLoop || attempt.other_holder == Holder::kReaders) &&
+           !attempt.has_waiters && std::chrono::steady_clock::now() < give_up) {
       // Leaves the shard alone for a moment, as the holder needs it to let go.
       const auto look_again = std::chrono::steady_clock::now() + std::chrono::nanoseconds(200);
       while (std::chrono::steady_clock::now() < look_again) {
@@ -147,12 +150,13 @@ Result<Key*> Transaction::Lock(const CacheKey& name) {
       return pace_ == Pace::kLoop && attempt.other_holder == Holder::kLoader ? Error::kKeyCold : Error::kKeyBusy;
     }
   }
-  return Adopt(attempt.entry);
+  return Adopt(attempt.entry, attempt.is_shared);
 }
 
-Key* Transaction::Adopt(Entry* locked) {
+Key* Transaction::Adopt(Entry* locked, bool is_shared) {
   Key& key = NextKey();
   key.entry_ = locked;
+  key.is_shared_ = is_shared;
   if (state_->key_count > kKeysWithoutIndex) state_->key_index.emplace(locked, &key);
   return &key;
 }
@@ -164,7 +168,11 @@ void Transaction::EndRun() {
   if (state_->kept_entry != nullptr) UnlockKept();
 }
 
-void Transaction::UnlockKept() { core_.cache.Unlock(std::exchange(state_->kept_entry, nullptr)); }
+void Transaction::Unlock(Entry* entry, bool is_shared) {
+  is_shared ? core_.cache.UnlockShared(entry) : core_.cache.Unlock(entry);
+}
+
+void Transaction::UnlockKept() { Unlock(std::exchange(state_->kept_entry, nullptr), state_->is_kept_shared); }
 
 Key* Transaction::OwnKey(const Entry* entry) const {
   const State& state = *state_;
@@ -228,7 +236,7 @@ void Transaction::ShedRows() {
       rows.Evict(kPassedOverBytes, core_.stored_position);
   };
   for (const auto& key : state_->open_keys()) {
-    if (key->rows_) shed(*key->rows_);
+    if (key->rows_ && !key->is_shared_) shed(*key->rows_);
   }
   for (const Ref<Collection>& rows : state_->dead_collections) shed(*rows);
 }
@@ -339,8 +347,10 @@ void Transaction::End() {
   if (state.is_in_run && state.key_count == 1 && state.kept_entry == nullptr && !overrides_promises_) {
     Key& key = *state.keys.front();
     // A key that is promised must be busy for the next command too.
-    if (key.database_ != nullptr && !core_.wait_queues.MayHave(key.entry_->key().hash))
+    if (key.database_ != nullptr && !core_.wait_queues.MayHave(key.entry_->key().hash)) {
       state.kept_entry = std::exchange(key.entry_, nullptr);
+      state.is_kept_shared = key.is_shared_;
+    }
   }
   for (const auto& key : state.open_keys()) key->Detach();
   if (state.key_count > kKeysWithoutIndex) state.key_index = {};
@@ -355,7 +365,7 @@ void Transaction::End() {
   state.highest_new_id = state.staged_bytes = state.expired_keys = state.depends_on = 0;
   state.bytes_filled_by_reads = state.bytes_filled_by_scans = 0;
   state.expired_fields = 0;
-  state.is_reserving = state.is_compound = state.is_writer = state.hides_expired_keys = false;
+  state.is_reserving = state.is_compound = state.is_read_only = state.is_writer = state.hides_expired_keys = false;
   if (std::exchange(state.runs_alone, false)) core_.running_alone = nullptr;
   state.events.clear();
   if (state.events.capacity() > kKeysKept) state.events.shrink_to_fit();

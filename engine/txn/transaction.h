@@ -87,6 +87,9 @@ class Transaction {
 
   // `origin` is passed on with its events.
   void Begin(int database, Pace pace, uint64_t origin = 0);
+  // It is expected only to read, so on an event loop it may share its first key with others of its kind.
+  // If it does write, as when the key has expired, that needs a worker.
+  void MarkReadOnly();
   // It will run several commands, so a look at a whole database makes it run alone.
   void MarkCompound();
   // From here on it waits for a busy key instead of giving up, and no other transaction adds or removes a key.
@@ -137,7 +140,8 @@ class Transaction {
   struct State;
 
   Result<Key*> Lock(const CacheKey& name);
-  Key* Adopt(Entry* locked);
+  Key* Adopt(Entry* locked, bool is_shared);
+  void Unlock(Entry* entry, bool is_shared);
   void UnlockKept();
   Key* OwnKey(const Entry* entry) const;
   Status Load(const Database& database, Key& key);

@@ -49,6 +49,8 @@ struct Transaction::State {
 
   bool is_in_run = false;
   Entry* kept_entry = nullptr;
+  bool is_kept_shared = false;
+  bool is_read_only = false;
   bool is_compound = false;
   bool runs_alone = false;
   bool is_writer = false;

@@ -60,6 +60,7 @@ Result<Answer> Call::Attempt(const Command& command, Args words, Session& sessio
   if (session.blocked) session.blocked->waiter->TakeTurns();
   ledger_.Begin(command);
   txn_.Begin(session.database, pace, session.id());
+  if ((command.flags & kReadOnly) != 0 && command.run != nullptr) txn_.MarkReadOnly();
   Status status = runs_alone ? txn_.RunAlone() : Status::Ok();
   if (status.ok()) status = RunHandler(command, words, reply);
 

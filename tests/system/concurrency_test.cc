@@ -144,6 +144,19 @@ TEST_P(ConcurrencyTest, RecreatedHashHoldsNothingOfItsPredecessor) {
   });
 }
 
+TEST_P(ConcurrencyTest, ReadersWhoShareALargeKeySeeWholeWritesOnly) {
+  constexpr int kMembers = 2000;
+  Load(client, kMembers, [](int i) { return Command{"ZADD", "z", to_string(i), to_string(i)}; });
+  Race([](Client& own, int number, int turn) {
+    const std::string member = to_string((number * kTurns + turn) * 7 % kMembers);
+    if (number < 2) own.Call({"ZINCRBY", "z", "999", member});
+    const auto replies = own.Pipeline({{"ZCOUNT", "z", "0", "1e9"}, {"ZRANK", "z", member}, {"ZSCAN", "z", "0"}});
+    EXPECT_EQ(replies[0].Number(), int{kMembers});
+    EXPECT_LT(replies[1].Number(), int{kMembers});
+    EXPECT_FALSE(replies[2].IsError()) << replies[2];
+  });
+}
+
 INSTANTIATE_TEST_SUITE_P(All, ConcurrencyTest,
                          testing::Values(Profile{"DefaultCache", {{"io-threads", "4"}}},
                                          Profile{"TinyCache", {{"io-threads", "4"}, {"cache-size", "1"}}}),
