@@ -166,8 +166,7 @@ TEST_F(ClientControlTest, AMonitorSeesEachCommandOnceAndNoPassword) {
 
 TEST_F(ClientControlTest, ASlowCommandIsALatencySpike) {
   admin.Call({"CONFIG", "SET", "latency-monitor-threshold", "1"});
-  const std::string value = Noise(2000, 1);
-  admin.Call({"MSET", "a", value, "b", value});
+  admin.Call({"MSET", "a", Noise(10000, 1), "b", Noise(10000, 2)});
   ASSERT_TRUE(Eventually([&] {
     admin.Call({"LCS", "a", "b", "IDX"});
     return !admin.Call({"LATENCY", "HISTORY", "command"}).elements.empty();
