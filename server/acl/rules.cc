@@ -15,7 +15,7 @@ constexpr size_t kHashSize = 64;
 constexpr size_t kMaxRules = 4096;
 constexpr size_t kMaxUserBytes = 64 << 10;
 
-// Rules written for Redis often name these. Where Scoria lacks the command, such a rule is kept and has no effect.
+// Rules written for Redis often name these or their subcommands. One that Scoria lacks is kept, to no effect.
 constexpr std::string_view kCommandsOfRedis[] = {
     "asking",    "bgrewriteaof",   "bgsave",  "cluster",    "debug", "failover", "lastsave",  "lolwut",
     "migrate",   "module",         "pfdebug", "pfselftest", "psync", "readonly", "readwrite", "replconf",
@@ -58,12 +58,9 @@ std::string Redacted(std::string_view rule) {
 Status CheckCommandName(std::string_view name, bool allows, const RuleContext& context) {
   if (!context.kind_of || context.kind_of(name) != CommandKind::kUnknown) return Status::Ok();
   const std::string_view parent = name.substr(0, name.rfind('|'));
+  if (std::count(std::begin(kCommandsOfRedis), std::end(kCommandsOfRedis), parent) > 0) return Status::Ok();
   const CommandKind kind = context.kind_of(parent);
-  if (kind == CommandKind::kUnknown) {
-    const bool is_of_redis = std::count(std::begin(kCommandsOfRedis), std::end(kCommandsOfRedis), parent) > 0;
-    return is_of_redis ? Status::Ok() : UnknownName();
-  }
-  if (!allows) return UnknownName();
+  if (kind == CommandKind::kUnknown || !allows) return UnknownName();
   if (kind == CommandKind::kSubcommand) return Status::Invalid("Allowing first-arg of a subcommand is not supported");
   if (name.ends_with('|')) return SyntaxError();
   return kind == CommandKind::kContainer ? UnknownName() : Status::Ok();

@@ -39,7 +39,9 @@ struct Denial {
   Reason reason = kCommand;
   size_t index = 0;  // Among the keys or the channels.
 
-  auto operator<=>(const Denial&) const = default;
+  bool operator<(const Denial& other) const {
+    return reason != other.reason ? reason < other.reason : index < other.index;
+  }
 };
 
 // A set of permissions. One of a user's selectors must allow the whole of a request.

@@ -162,7 +162,8 @@ Status UserStore::ReplaceAll(const Descriptions& configured) {
   SCORIA_ASSIGN(const Descriptions before, All());
   for (const std::string& name : NamesInEither(before, configured)) {
     const std::string description = Configured(name, configured);
-    if (description != Lookup(before, name)) SCORIA_TRY(Write(name, description));
+    // The default user may be the same only thanks to an override, which is not stored.
+    if (description != Lookup(before, name) || name == kDefaultUser) SCORIA_TRY(Write(name, description));
   }
   return SetConfigured(configured);
 }
