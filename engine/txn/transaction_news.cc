@@ -43,6 +43,7 @@ void Transaction::AnnounceChanges() {
   for (const State::UsedDatabase& used : state.used_databases) {
     if (!used.replacement) continue;
     core_.wait_queues.AnnounceDatabase(used.index);
+    ++tally_.changes;
     if (Wants(kDatabaseChangeEvent)) state.events.push_back({kDatabaseChangeEvent, used.index});
   }
   if (state.events.empty()) return;

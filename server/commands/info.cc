@@ -132,7 +132,7 @@ void AddMemory(Report& report) {
 void AddPersistence(Report& report) {
   report.Add("loading", 0);  // Recovery ends before the server answers anyone.
   // No snapshot is ever taken, so this is every change since the start.
-  report.Add("rdb_changes_since_last_save", report.server().stats.Sum(&LoopCounters::key_changes));
+  report.Add("rdb_changes_since_last_save", report.server().stats.Sum(&LoopCounters::changes));
   report.Add("rdb_bgsave_in_progress", 0);
   report.Add("aof_enabled", 1);
   report.Add("aof_rewrite_in_progress", 0);

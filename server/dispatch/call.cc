@@ -164,7 +164,7 @@ void Call::Conclude(const Command& command, Args words, const Answer& answer, Re
   const KeyTally& tally = txn_.tally();
   Bump(session.counters->key_hits, tally.hits);
   Bump(session.counters->key_misses, tally.misses);
-  Bump(session.counters->key_changes, tally.changes);
+  Bump(session.counters->changes, tally.changes > 0 ? 1 : 0);
   ledger_.Post(command, words, session, reply.error_text(),
                {.is_first = !session.blocked, .is_last = !answer.is_blocked});
   if (command.call == nullptr) [[likely]]

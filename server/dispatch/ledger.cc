@@ -120,8 +120,8 @@ void Ledger::Post(const Command& command, Args words, Session& session, std::str
   Statistics& stats = session.server.stats;
   if (!stats.monitors.empty() && stage.is_first) [[unlikely]]
     ShowMonitors(command, words, session);
+  session.counters->CountCalls(command.name, stage.is_first ? 1 : 0, DurationBucket(duration_ns_), duration_ns_);
   if (!stage.is_last) return;
-  session.counters->CountCalls(command.name, 1, DurationBucket(duration_ns_), duration_ns_);
   if (!error_text.empty()) [[unlikely]] {
     Bump(session.counters->Of(command.name).failed_calls, 1);
     // A script that passes a command's error on makes no second one.

@@ -16,7 +16,7 @@ struct Session;
 // Threading: one thread at a time. Post and CountRejection belong to the session's event loop.
 class Ledger {
  public:
-  // Which attempts at a blocking command this one is. Monitors see the first, and the last is counted.
+  // Which attempts at a blocking command this one is. The first is the call, and the last may fail or be slow.
   struct Stage {
     bool is_first = true;
     bool is_last = true;

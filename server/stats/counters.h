@@ -83,7 +83,7 @@ class alignas(64) LoopCounters {
   std::atomic<uint64_t> net_output_bytes = 0;
   std::atomic<uint64_t> key_hits = 0;
   std::atomic<uint64_t> key_misses = 0;
-  std::atomic<uint64_t> key_changes = 0;
+  std::atomic<uint64_t> changes = 0;  // Transactions that changed data.
 
   std::atomic<uint64_t> commands_per_second = 0;
   std::atomic<uint64_t> input_bytes_per_second = 0;

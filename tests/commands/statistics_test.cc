@@ -71,12 +71,14 @@ TEST_F(StatisticsTest, CountsLookupsChangesAndExpiry) {
     Cli(line);
   EXPECT_EQ(Field("keyspace_hits"), "2");
   EXPECT_EQ(Field("keyspace_misses"), "1");
-  EXPECT_EQ(Field("rdb_changes_since_last_save"), "4");
+  EXPECT_EQ(Field("rdb_changes_since_last_save"), "3");
   AdvanceMs(10);
   EXPECT_EQ(Cli("HLEN h"), "(integer) 1");
   EXPECT_EQ(Field("expired_subkeys"), "1");
   Cli("WATCH a b");
   EXPECT_EQ(Field("total_watched_keys"), "2");
+  Cli("FLUSHALL");
+  EXPECT_EQ(Field("rdb_changes_since_last_save"), "5");
 }
 
 TEST_F(StatisticsTest, ResetStatStartsAgainFromZero) {
