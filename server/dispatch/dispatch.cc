@@ -96,9 +96,9 @@ Dispatched Dispatch(Args words, Session& session, Call& call, ReplyWriter& reply
   const Result<const Command*> found = session.server.commands.Find(words);
   if (!found.ok()) return {nullptr, Reject(found.status(), words, session, reply)};
   const Command& command = **found;
+  session.last_command = &command;
   if (const Status allowed = CheckAllowed(command, words, session); !allowed.ok())
     return {nullptr, Reject(allowed, words, session, reply)};
-  session.last_command = &command;
   if (session.server.pause.is_on() && IsHeldByPause(command, words, session)) [[unlikely]]
     return {&command, Answer{.is_paused = true}};
   if (session.multi && (command.flags & kNotQueued) == 0) {

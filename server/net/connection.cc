@@ -284,6 +284,8 @@ void Connection::CloseIfIdle() {
 
 void Connection::Close() {
   if (std::exchange(is_closing_, true)) return;
+  // Whoever has seen it hang up must not find it in CLIENT LIST.
+  session_.client->Kill();
   if (tls_) {
     tls_->SayGoodbye();
     SendEncrypted({});

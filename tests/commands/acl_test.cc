@@ -43,6 +43,8 @@ TEST_F(AclTest, ReadingAndWritingAreSeparateRights) {
   EXPECT_EQ(Cli("COPY in:1 out:2"), "(integer) 0");
   EXPECT_EQ(Cli("COPY out:1 in:1"), kNoKey);
   EXPECT_EQ(LastDenial(), "2 key toplevel out:1 al");
+  EXPECT_EQ(Cli("GET other"), kNoKey);
+  EXPECT_NE(Cli("ACL LOG 1").find(" cmd=get user=al "), std::string::npos);
 }
 
 TEST_F(AclTest, OneSelectorMustAllowTheWholeRequest) {
