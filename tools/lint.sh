@@ -17,4 +17,6 @@ files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 files '*.py' | xargs -0 --no-run-if-empty flake8 --max-line-length=120
 
 build release # clang-tidy needs the compile commands and the generated headers.
-files '*.cc' | xargs -0 --max-args=1 --max-procs="$jobs" tools/tidy.sh
+# Nearly every unit is a whole folder, so the system's headers are read once for all its files.
+jq --join-output '.[].file | select(endswith(".pb.cc") | not) + "\u0000"' build/compile_commands.json |
+  xargs -0 --max-args=1 --max-procs="$jobs" tools/tidy.sh

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs clang-tidy on one source file of the release build, unless the very same input has passed before.
+# Runs clang-tidy on one translation unit of the release build, unless the very same input has passed before.
 set -euo pipefail
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"

@@ -13,7 +13,7 @@ namespace {
 using encoding::BytesTop;
 using encoding::DecodeBytesTop;
 
-constexpr uint64_t kMaxPackedBytes = 16 << 10;
+constexpr uint64_t kMaxShortStringBytes = 16 << 10;
 constexpr int kFilledChunkBits = 15;
 // Point reads need no worker when the chunks are cached. Beyond a few, one seek is cheaper, and it passes over gaps.
 constexpr uint64_t kMaxPointReads = 8;
@@ -113,7 +113,7 @@ void Bytes::SplicePacked(uint64_t offset, uint64_t removed, std::string_view ins
 }
 
 Status Bytes::Fill(std::string_view bytes) {
-  if (bytes.size() <= kMaxPackedBytes) return Write(0, bytes);
+  if (bytes.size() <= kMaxShortStringBytes) return Write(0, bytes);
   part_.SplicePacked(0, part_.packed().size(), encoding::EncodeLongBytesTop(kFilledChunkBits, 0));
   return WriteChunks(0, bytes);
 }
@@ -121,7 +121,7 @@ Status Bytes::Fill(std::string_view bytes) {
 Status Bytes::Write(uint64_t offset, std::string_view bytes) {
   const BytesTop top = DecodeBytesTop(part_.packed());
   if (top.chunk_bits != 0) return WriteChunks(offset, bytes);
-  if (offset + bytes.size() > kMaxPackedBytes) {
+  if (offset + bytes.size() > kMaxShortStringBytes) {
     const std::string contents(top.contents);
     part_.SplicePacked(0, part_.packed().size(), encoding::EncodeLongBytesTop(edited_chunk_bits_, 0));
     SCORIA_TRY(WriteChunks(0, contents));

@@ -6,8 +6,6 @@
 namespace scoria {
 namespace {
 
-constexpr StreamRecords::Kind kEntries = StreamRecords::kEntries;
-
 // The default bounds of a node in Redis, which is what its approximate trimming removes at a time.
 constexpr uint64_t kMaxStepEntries = 100;
 constexpr uint64_t kMaxStepBytes = 4096;
@@ -36,10 +34,10 @@ Result<RankRange> Stream::Select(StreamIdRange ids, int64_t max_count, Direction
   int64_t first = 0;
   int64_t end = size();
   if (ids.first != StreamId()) {
-    SCORIA_ASSIGN(first, records_.CountBefore(kEntries, KeyOf(ids.first)));
+    SCORIA_ASSIGN(first, records_.CountBefore(StreamRecords::kEntries, KeyOf(ids.first)));
   }
   if (const std::optional<StreamId> beyond = ids.last.Next(); beyond && *beyond <= state_.last_id) {
-    SCORIA_ASSIGN(end, records_.CountBefore(kEntries, KeyOf(*beyond)));
+    SCORIA_ASSIGN(end, records_.CountBefore(StreamRecords::kEntries, KeyOf(*beyond)));
   }
   const int64_t count = std::min(max_count, end - first);
   return RankRange{direction == Direction::kForward ? first : end - count, count};
@@ -50,14 +48,15 @@ Status Stream::Read(RankRange range, Visitor visit, Direction direction) {
     visit(encoding::DecodeStreamEntry(record));
     return Status::Ok();
   };
-  return records_.Read(kEntries, range, decode, direction);
+  return records_.Read(StreamRecords::kEntries, range, decode, direction);
 }
 
 Result<bool> Stream::ReadOne(StreamId id, Visitor visit) {
-  SCORIA_ASSIGN(const std::optional<int64_t> rank, records_.Find(kEntries, KeyOf(id), [&](std::string_view record) {
-    visit(encoding::DecodeStreamEntry(record));
-    return Status::Ok();
-  }));
+  SCORIA_ASSIGN(const std::optional<int64_t> rank,
+                records_.Find(StreamRecords::kEntries, KeyOf(id), [&](std::string_view record) {
+                  visit(encoding::DecodeStreamEntry(record));
+                  return Status::Ok();
+                }));
   return rank.has_value();
 }
 
@@ -75,7 +74,7 @@ Result<StreamId> Stream::Add(WantedId wanted, std::span<const std::string_view> 
   for (const std::string_view text : strings) bytes += text.size() + 1;
   SCORIA_TRY(txn().Spend(bytes));
   Create();
-  SCORIA_TRY(records_.Append(kEntries, encoding::EncodeStreamEntry(id, strings)));
+  SCORIA_TRY(records_.Append(StreamRecords::kEntries, encoding::EncodeStreamEntry(id, strings)));
   state_.last_id = id;
   ++state_.entries_added;
   records_.key().WakeWaiters();
@@ -87,9 +86,9 @@ Result<StreamId> Stream::Add(WantedId wanted, std::span<const std::string_view> 
 
 Result<bool> Stream::Delete(StreamId id) {
   SCORIA_ASSIGN(const std::optional<int64_t> rank,
-                records_.Find(kEntries, KeyOf(id), [](std::string_view) { return Status::Ok(); }));
+                records_.Find(StreamRecords::kEntries, KeyOf(id), [](std::string_view) { return Status::Ok(); }));
   if (!rank) return false;
-  SCORIA_TRY(records_.Erase(kEntries, {*rank, 1}));
+  SCORIA_TRY(records_.Erase(StreamRecords::kEntries, {*rank, 1}));
   state_.max_deleted_id = std::max(state_.max_deleted_id, id);
   SCORIA_TRY(records_.WriteState(state_));
   return true;
@@ -99,7 +98,7 @@ Result<int64_t> Stream::Trim(const TrimRule& rule) {
   const int64_t old_size = size();
   int64_t count = old_size - rule.max_size;
   if (rule.min_id) {
-    SCORIA_ASSIGN(count, records_.CountBefore(kEntries, KeyOf(*rule.min_id)));
+    SCORIA_ASSIGN(count, records_.CountBefore(StreamRecords::kEntries, KeyOf(*rule.min_id)));
   }
   count = std::min(count, rule.max_removed);
   if (count > 0 && count < old_size && rule.in_whole_steps) {
@@ -108,7 +107,7 @@ Result<int64_t> Stream::Trim(const TrimRule& rule) {
     count -= static_cast<int64_t>(gone % std::max<uint64_t>(state_.trim_step, 1));
   }
   if (count <= 0) return 0;
-  SCORIA_TRY(records_.Erase(kEntries, {0, count}));
+  SCORIA_TRY(records_.Erase(StreamRecords::kEntries, {0, count}));
   key().Notify(kStreamEvent, "xtrim");
   return count;
 }
@@ -131,7 +130,7 @@ Status Stream::SetLastId(StreamId id, std::optional<int64_t> entries_added, Stre
 
 Status Stream::LoadEntry(const encoding::StreamEntry& entry) {
   state_.trim_step = TrimStepFor(entry.strings.size());
-  return records_.Append(kEntries, encoding::EncodeStreamEntry(entry));
+  return records_.Append(StreamRecords::kEntries, encoding::EncodeStreamEntry(entry));
 }
 
 Status Stream::LoadState(StreamId last_id, uint64_t entries_added, StreamId max_deleted_id) {

@@ -15,7 +15,7 @@
 namespace scoria {
 namespace {
 
-using Entry = CommandTable::Entry;
+using TableEntry = CommandTable::Entry;
 
 constexpr size_t kMaxNameBytes = 64;
 constexpr size_t kSlotsPerCommand = 8;
@@ -28,9 +28,9 @@ size_t HashName(std::string_view name) {
   return hash;
 }
 
-const Entry* FindSubcommand(const Entry& container, std::string_view name) {
+const TableEntry* FindSubcommand(const TableEntry& container, std::string_view name) {
   const size_t prefix_size = container.command->name.size() + 1;
-  for (const Entry& entry : container.subcommands) {
+  for (const TableEntry& entry : container.subcommands) {
     if (IsKeyword(name, entry.command->name.substr(prefix_size))) return &entry;
   }
   return nullptr;
@@ -79,11 +79,12 @@ Args KeyAfterOption(Args words, size_t from, std::string_view option) {
 CommandTable::CommandTable(const std::vector<CommandGroup>& groups) {
   for (const CommandGroup& group : groups) {
     for (const Command& command : group.commands) {
-      std::vector<Entry>* siblings = &entries_;
+      std::vector<TableEntry>* siblings = &entries_;
       if (IsSubcommand(command)) {
         const std::string_view container_name = command.name.substr(0, command.name.find('|'));
-        const auto container = std::find_if(entries_.begin(), entries_.end(),
-                                            [&](const Entry& entry) { return entry.command->name == container_name; });
+        const auto container = std::find_if(entries_.begin(), entries_.end(), [&](const TableEntry& entry) {
+          return entry.command->name == container_name;
+        });
         assert(container != entries_.end());
         siblings = &container->subcommands;
       }
@@ -91,7 +92,7 @@ CommandTable::CommandTable(const std::vector<CommandGroup>& groups) {
     }
   }
   slots_.resize(std::bit_ceil(entries_.size() * kSlotsPerCommand));
-  for (const Entry& entry : entries_) {
+  for (const TableEntry& entry : entries_) {
     assert(FindTopLevel(entry.command->name) == nullptr);
     size_t slot = HashName(entry.command->name);
     while (slots_[slot % slots_.size()] != nullptr) ++slot;
@@ -111,22 +112,22 @@ Result<const Command*> CommandTable::Find(Args words) const {
 }
 
 const Command* CommandTable::Resolve(Args words) const {
-  const Entry* entry = FindTopLevel(words[0]);
+  const TableEntry* entry = FindTopLevel(words[0]);
   if (entry != nullptr && !entry->subcommands.empty() && words.size() > 1) entry = FindSubcommand(*entry, words[1]);
   return entry == nullptr ? nullptr : entry->command;
 }
 
-const Entry* CommandTable::FindByName(std::string_view name) const {
+const TableEntry* CommandTable::FindByName(std::string_view name) const {
   const size_t bar = name.find('|');
-  const Entry* entry = FindTopLevel(name.substr(0, bar));
+  const TableEntry* entry = FindTopLevel(name.substr(0, bar));
   return entry == nullptr || bar == std::string_view::npos ? entry : FindSubcommand(*entry, name.substr(bar + 1));
 }
 
-const Entry* CommandTable::FindTopLevel(std::string_view name) const {
+const TableEntry* CommandTable::FindTopLevel(std::string_view name) const {
   if (name.size() > kMaxNameBytes) return nullptr;
   const size_t mask = slots_.size() - 1;
   for (size_t slot = HashName(name);; ++slot) {
-    const Entry* entry = slots_[slot & mask];
+    const TableEntry* entry = slots_[slot & mask];
     if (entry == nullptr || IsKeyword(name, entry->command->name)) return entry;
   }
 }

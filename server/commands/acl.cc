@@ -244,7 +244,7 @@ constexpr uint32_t kForAdmins = kForAnyone | kAdmin;
 constexpr std::string_view kPerRule = "O(n) for n rules";
 constexpr std::string_view kPerUser = "O(n) for n users";
 
-constexpr Command kCommands[] = {
+constexpr Command kAclCommands[] = {
     {.name = "acl", .arity = -2, .summary = "Groups the commands about users.", .cost = "That of the subcommand"},
     {.name = "acl|setuser",
      .arity = -3,
@@ -329,6 +329,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> AclCommands() { return kCommands; }
+std::span<const Command> AclCommands() { return kAclCommands; }
 
 }  // namespace scoria

@@ -36,7 +36,7 @@ Result<int64_t> ReadExpansion(ArgCursor& args) {
 }
 
 // BF.RESERVE key error_rate capacity [EXPANSION expansion] [NONSCALING]
-Status Reserve(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status BloomReserve(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   if (args.remaining() > 6) return Error::kWrongArity;
   const std::string_view name = args.String();
   const std::optional<double> rate = ParseDouble(args.String());
@@ -51,7 +51,7 @@ Status Reserve(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 }
 
 // BF.ADD key item
-Status Add(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status BloomAdd(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Bloom filter, OpenForInsertion<Bloom>(txn, args.String()));
   SCORIA_ASSIGN(const bool is_new, filter.Add(args.String()));
   reply.Boolean(is_new);
@@ -83,7 +83,7 @@ Status AddMany(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 }
 
 // BF.INSERT key [CAPACITY capacity] [ERROR error_rate] [EXPANSION expansion] [NOCREATE] [NONSCALING] ITEMS item ...
-Status Insert(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status BloomInsert(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view name = args.String();
   Bloom::Settings settings;
   bool scales = true;
@@ -118,7 +118,7 @@ Status Card(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 }
 
 // BF.INFO key [CAPACITY | SIZE | FILTERS | ITEMS | EXPANSION]
-Status Info(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status BloomInfo(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   struct Fact {
     std::string_view keyword;
     std::string_view label;
@@ -150,7 +150,7 @@ Status Info(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 }
 
 // BF.SCANDUMP key iterator
-Status ScanDump(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status BloomScanDump(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Bloom filter, OpenExistingFilter<Bloom>(txn, args.String()));
   const std::optional<int64_t> iterator = ParseInteger(args.String());
   if (!iterator) return BareError("Second argument must be numeric");
@@ -162,7 +162,7 @@ Status ScanDump(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 }
 
 // BF.LOADCHUNK key iterator data
-Status LoadChunk(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status BloomLoadChunk(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view name = args.String();
   const int64_t iterator = args.IntegerIn(INT64_MIN, INT64_MAX, "Second argument must be numeric");
   const std::string_view chunk = args.String();
@@ -182,7 +182,7 @@ constexpr Command kBloomCommands[] = {
      .arity = -4,
      .flags = kWrite | kDenyOom,
      .keys = KeyAt(1),
-     .run = Reserve,
+     .run = BloomReserve,
      .summary = "Creates a Bloom filter with a given false-positive rate and capacity.",
      .cost = "O(1); unused capacity is free",
      .difference = "Unknown options are refused. A rate below 1e-15 counts as 1e-15."},
@@ -190,7 +190,7 @@ constexpr Command kBloomCommands[] = {
      .arity = 3,
      .flags = kWrite | kDenyOom,
      .keys = KeyAt(1),
-     .run = Add,
+     .run = BloomAdd,
      .summary = "Adds an item to a Bloom filter and answers whether it is new.",
      .cost = kItemCost},
     {.name = "bf.madd",
@@ -204,7 +204,7 @@ constexpr Command kBloomCommands[] = {
      .arity = -4,
      .flags = kWrite | kDenyOom,
      .keys = KeyAt(1),
-     .run = Insert,
+     .run = BloomInsert,
      .summary = "Adds items to a Bloom filter, with settings for the case that it is missing.",
      .cost = kItemCost,
      .difference = "Options must be spelled in full. A rate below 1e-15 counts as 1e-15."},
@@ -233,7 +233,7 @@ constexpr Command kBloomCommands[] = {
      .arity = -2,
      .flags = kReadOnly | kFast,
      .keys = KeyAt(1),
-     .run = Info,
+     .run = BloomInfo,
      .summary = "Describes a Bloom filter.",
      .cost = "O(1) for each layer",
      .difference = "Size is what the filter takes once all of it is in use."},
@@ -241,7 +241,7 @@ constexpr Command kBloomCommands[] = {
      .arity = 3,
      .flags = kReadOnly | kFast,
      .keys = KeyAt(1),
-     .run = ScanDump,
+     .run = BloomScanDump,
      .summary = "Reads a Bloom filter one chunk at a time.",
      .cost = "O(1); a chunk has about 256 KB at most",
      .difference = kOwnDumpFormat},
@@ -249,7 +249,7 @@ constexpr Command kBloomCommands[] = {
      .arity = 4,
      .flags = kWrite | kDenyOom,
      .keys = KeyAt(1),
-     .run = LoadChunk,
+     .run = BloomLoadChunk,
      .summary = "Restores a Bloom filter from the chunks of BF.SCANDUMP.",
      .cost = "The chunk's size",
      .difference = kOwnDumpFormat},

@@ -85,54 +85,54 @@ Status SetFlag(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   return Status::Ok();
 }
 
-constexpr uint32_t kFlags = kNoScript | kLoading | kStale;
+constexpr uint32_t kClientFlags = kNoScript | kLoading | kStale;
 
-constexpr Command kCommands[] = {
+constexpr Command kClientCommands[] = {
     {.name = "client",
      .arity = -2,
      .summary = "Groups the commands about connections.",
      .cost = "That of the subcommand"},
     {.name = "client|id",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kClientFlags,
      .control = ClientId,
      .summary = "Gives this connection's number, which no other has had since the server started.",
      .cost = "O(1)"},
     {.name = "client|getname",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kClientFlags,
      .control = ClientGetName,
      .summary = "Gives this connection's name, or nil.",
      .cost = "O(1)"},
     {.name = "client|setname",
      .arity = 3,
-     .flags = kFlags,
+     .flags = kClientFlags,
      .control = ClientSetName,
      .summary = "Names this connection, or takes its name away if the new one is empty.",
      .cost = "O(1)",
      .difference = "A name has 1,024 bytes at most, and so has each value of SETINFO."},
     {.name = "client|setinfo",
      .arity = 4,
-     .flags = kFlags,
+     .flags = kClientFlags,
      .control = ClientSetInfo,
      .summary = "Notes the client library's name after LIB-NAME, or its version after LIB-VER.",
      .cost = "O(1)"},
     {.name = "client|reply",
      .arity = 3,
-     .flags = kFlags,
+     .flags = kClientFlags,
      .control = ClientReply,
      .summary = "Turns this connection's replies ON or OFF, or has it SKIP the next.",
      .cost = "O(1)"},
     {.name = "client|no-evict",
      .arity = 3,
-     .flags = kFlags | kAdmin,
+     .flags = kClientFlags | kAdmin,
      .control = SetFlag<&Session::no_evict>,
      .summary = "Sets a flag that CLIENT LIST shows.",
      .cost = "O(1)",
      .difference = "It has no other effect: clients are never evicted."},
     {.name = "client|no-touch",
      .arity = 3,
-     .flags = kFlags,
+     .flags = kClientFlags,
      .control = SetFlag<&Session::no_touch>,
      .summary = "Sets a flag that CLIENT LIST shows.",
      .cost = "O(1)",
@@ -144,6 +144,6 @@ constexpr Command kCommands[] = {
 
 Status CheckClientName(std::string_view name) { return CheckLabel("Client names", name); }
 
-std::span<const Command> ClientCommands() { return kCommands; }
+std::span<const Command> ClientCommands() { return kClientCommands; }
 
 }  // namespace scoria

@@ -26,7 +26,7 @@ Result<ClientType> ParseType(std::string_view word) {
 }
 
 // What is not given matches every client.
-struct Filter {
+struct ClientFilter {
   bool Matches(const Client& client) const {
     if (client.is_killed() || (id && client.id() != *id)) return false;
     if ((address && client.endpoint().address != *address) ||
@@ -56,7 +56,7 @@ Status ClientInfo(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& rep
 
 // CLIENT LIST [TYPE type | ID id [id ...]]
 Status ClientList(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
-  Filter filter;
+  ClientFilter filter;
   std::vector<std::shared_ptr<Client>> clients;
   if (args.remaining() > 1 && args.Take("id")) {
     std::vector<int64_t> ids;
@@ -83,8 +83,8 @@ Status ClientList(ArgCursor& args, ControlContext& context, ReplyWriter& reply) 
   return Status::Ok();
 }
 
-Result<Filter> ReadKillFilter(ArgCursor& args, bool& skips_self, const ServerState& server) {
-  Filter filter;
+Result<ClientFilter> ReadKillFilter(ArgCursor& args, bool& skips_self, const ServerState& server) {
+  ClientFilter filter;
   while (args.remaining() >= 2) {
     if (args.Take("id")) {
       filter.id = args.IntegerIn(1, INT64_MAX, "client-id should be greater than 0");
@@ -116,8 +116,8 @@ Result<Filter> ReadKillFilter(ArgCursor& args, bool& skips_self, const ServerSta
 Status ClientKill(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   const bool is_old_form = args.remaining() == 1;
   bool skips_self = !is_old_form;
-  SCORIA_ASSIGN(const Filter filter,
-                is_old_form ? Filter{.address = args.String()} : ReadKillFilter(args, skips_self, context.server));
+  SCORIA_ASSIGN(const ClientFilter filter, is_old_form ? ClientFilter{.address = args.String()}
+                                                       : ReadKillFilter(args, skips_self, context.server));
   context.session.RenewCard(SteadyMs());
   int64_t count = 0;
   for (const std::shared_ptr<Client>& client : context.server.clients.All()) {
@@ -167,43 +167,43 @@ Status ClientUnpause(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& 
   return Status::Ok();
 }
 
-constexpr uint32_t kFlags = kNoScript | kLoading | kStale;
+constexpr uint32_t kClientListFlags = kNoScript | kLoading | kStale;
 
-constexpr Command kCommands[] = {
+constexpr Command kClientListCommands[] = {
     {.name = "client|info",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kClientListFlags,
      .control = ClientInfo,
      .summary = "Describes this connection, as CLIENT LIST does.",
      .cost = "O(1)"},
     {.name = "client|list",
      .arity = -2,
-     .flags = kFlags | kAdmin,
+     .flags = kClientListFlags | kAdmin,
      .control = ClientList,
      .summary = "Describes every connection, or those of a TYPE or with an ID given, on a line each.",
      .cost = "O(n) for n clients",
      .difference = "Each client comes once, in the order of ids."},
     {.name = "client|kill",
      .arity = -3,
-     .flags = kFlags | kAdmin,
+     .flags = kClientListFlags | kAdmin,
      .control = ClientKill,
      .summary = "Closes the connections that match an address, or all of ID, TYPE, USER, ADDR, LADDR and MAXAGE.",
      .cost = "O(n) for n clients"},
     {.name = "client|unblock",
      .arity = -3,
-     .flags = kFlags | kAdmin,
+     .flags = kClientListFlags | kAdmin,
      .control = ClientUnblock,
      .summary = "Ends another connection's blocking command, as by a TIMEOUT or with an ERROR.",
      .cost = "O(log n) for n clients"},
     {.name = "client|pause",
      .arity = -3,
-     .flags = kFlags | kAdmin,
+     .flags = kClientListFlags | kAdmin,
      .control = ClientPause,
      .summary = "Holds back ALL commands, or those that WRITE, for some milliseconds.",
      .cost = "O(1)"},
     {.name = "client|unpause",
      .arity = 2,
-     .flags = kFlags | kAdmin,
+     .flags = kClientListFlags | kAdmin,
      .control = ClientUnpause,
      .summary = "Ends a pause of writes.",
      .cost = "O(n) for n clients"},
@@ -211,6 +211,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> ClientListCommands() { return kCommands; }
+std::span<const Command> ClientListCommands() { return kClientListCommands; }
 
 }  // namespace scoria

@@ -8,7 +8,7 @@
 namespace scoria {
 namespace {
 
-using Entry = CommandTable::Entry;
+using TableEntry = CommandTable::Entry;
 using Names = std::vector<std::string_view>;
 
 constexpr std::pair<CommandFlag, std::string_view> kFlagNames[] = {
@@ -35,7 +35,7 @@ Names NamesOfBits(uint32_t bits, std::span<const std::string_view> all) {
   return names;
 }
 
-Names FlagsOf(const Entry& entry) {
+Names FlagsOf(const TableEntry& entry) {
   const Command& command = *entry.command;
   Names names;
   for (const auto& [flag, name] : kFlagNames) {
@@ -76,7 +76,7 @@ SearchStep Range(int last, int step = 1, int limit = 0) {
   return {"range", {{"lastkey", last}, {"keystep", step}, {"limit", limit}}};
 }
 
-std::vector<KeyDescription> DescribeKeys(const Entry& entry) {
+std::vector<KeyDescription> DescribeKeys(const TableEntry& entry) {
   KeySpec keys = RoutedKeys(*entry.command);
   const CommandTraits& traits = entry.traits;
   std::vector<KeyDescription> all;
@@ -112,7 +112,7 @@ void WriteSearchStep(const SearchStep& step, ReplyWriter& reply) {
   }
 }
 
-void WriteKeySpecs(const Entry& entry, ReplyWriter& reply) {
+void WriteKeySpecs(const TableEntry& entry, ReplyWriter& reply) {
   const std::vector<KeyDescription> all = DescribeKeys(entry);
   reply.Set(all.size());
   for (const KeyDescription& keys : all) {
@@ -126,8 +126,8 @@ void WriteKeySpecs(const Entry& entry, ReplyWriter& reply) {
   }
 }
 
-void AppendNames(std::span<const Entry> entries, const EntryFilter& filter, Names& names) {
-  for (const Entry& entry : entries) {
+void AppendNames(std::span<const TableEntry> entries, const EntryFilter& filter, Names& names) {
+  for (const TableEntry& entry : entries) {
     if (filter(entry)) names.push_back(entry.command->name);
     AppendNames(entry.subcommands, filter, names);
   }
@@ -135,7 +135,7 @@ void AppendNames(std::span<const Entry> entries, const EntryFilter& filter, Name
 
 }  // namespace
 
-void WriteCommandInfo(const Entry& entry, ReplyWriter& reply) {
+void WriteCommandInfo(const TableEntry& entry, ReplyWriter& reply) {
   const Command& command = *entry.command;
   reply.Array(10);
   reply.Bulk(command.name);
@@ -152,11 +152,11 @@ void WriteCommandInfo(const Entry& entry, ReplyWriter& reply) {
     reply.Set(0);
   } else {
     reply.Array(entry.subcommands.size());
-    for (const Entry& subcommand : entry.subcommands) WriteCommandInfo(subcommand, reply);
+    for (const TableEntry& subcommand : entry.subcommands) WriteCommandInfo(subcommand, reply);
   }
 }
 
-void WriteCommandDocs(const Entry& entry, ReplyWriter& reply) {
+void WriteCommandDocs(const TableEntry& entry, ReplyWriter& reply) {
   reply.Bulk(entry.command->name);
   reply.Map(entry.subcommands.empty() ? 3 : 4);
   reply.Bulk("summary");
@@ -168,7 +168,7 @@ void WriteCommandDocs(const Entry& entry, ReplyWriter& reply) {
   if (entry.subcommands.empty()) return;
   reply.Bulk("subcommands");
   reply.Map(entry.subcommands.size());
-  for (const Entry& subcommand : entry.subcommands) WriteCommandDocs(subcommand, reply);
+  for (const TableEntry& subcommand : entry.subcommands) WriteCommandDocs(subcommand, reply);
 }
 
 void WriteCommandNames(const CommandTable& table, const EntryFilter& filter, ReplyWriter& reply) {

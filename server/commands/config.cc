@@ -134,33 +134,33 @@ Status ConfigRewrite(ArgCursor& args, Call& call, ReplyWriter& reply) {
   return RewriteNow(args, context, reply);
 }
 
-constexpr uint32_t kFlags = kAdmin | kNoScript | kLoading | kStale;
+constexpr uint32_t kConfigFlags = kAdmin | kNoScript | kLoading | kStale;
 
-constexpr Command kCommands[] = {
+constexpr Command kConfigCommands[] = {
     {.name = "config", .arity = -2, .summary = "Groups the commands about settings.", .cost = "That of the subcommand"},
     {.name = "config|get",
      .arity = -3,
-     .flags = kFlags,
+     .flags = kConfigFlags,
      .control = ConfigGet,
      .summary = "Gives the settings whose names match any of the patterns.",
      .cost = "O(n) for n patterns",
      .difference = "Scoria has its own, shorter list of settings."},
     {.name = "config|set",
      .arity = -4,
-     .flags = kFlags,
+     .flags = kConfigFlags,
      .control = ConfigSet,
      .summary = "Takes pairs of a name and a value, and changes all those settings or none.",
      .cost = "O(n) for n settings",
      .difference = "Scoria has its own, shorter list of settings."},
     {.name = "config|resetstat",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kConfigFlags,
      .control = ConfigResetStat,
      .summary = "Makes the counters of INFO and the histograms of LATENCY start again from 0.",
      .cost = "O(n) for n commands in use"},
     {.name = "config|rewrite",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kConfigFlags,
      .call = ConfigRewrite,
      .summary = "Writes the settings in effect to the configuration file, and keeps its comments.",
      .cost = "O(n) for n bytes in the file, and two fsyncs",
@@ -170,6 +170,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> ConfigCommands() { return kCommands; }
+std::span<const Command> ConfigCommands() { return kConfigCommands; }
 
 }  // namespace scoria

@@ -141,7 +141,7 @@ Status Reset(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
 
 constexpr uint32_t kHandshake = kNoScript | kLoading | kStale | kFast | kNoAuth | kAllowBusy;
 
-constexpr Command kCommands[] = {
+constexpr Command kConnectionCommands[] = {
     {.name = "auth",
      .arity = -2,
      .flags = kHandshake,
@@ -189,6 +189,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> ConnectionCommands() { return kCommands; }
+std::span<const Command> ConnectionCommands() { return kConnectionCommands; }
 
 }  // namespace scoria

@@ -37,7 +37,7 @@ Status ReadCapacity(ArgCursor& args, Cuckoo::Settings& settings) {
 }
 
 // CF.RESERVE key capacity [BUCKETSIZE size] [MAXITERATIONS iterations] [EXPANSION expansion]
-Status Reserve(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status CuckooReserve(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   if (args.remaining() % 2 != 0) return Error::kWrongArity;
   const std::string_view name = args.String();
   Cuckoo::Settings settings;
@@ -73,7 +73,7 @@ Result<Outcome> AddItem(Cuckoo& filter, std::string_view item, bool only_if_new)
 // CF.ADD key item
 // CF.ADDNX key item
 template <bool OnlyIfNew>
-Status Add(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status CuckooAdd(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Cuckoo filter, OpenForInsertion<Cuckoo>(txn, args.String()));
   SCORIA_ASSIGN(const Outcome outcome, AddItem(filter, args.String(), OnlyIfNew));
   if (outcome == Outcome::kFull) {
@@ -86,7 +86,7 @@ Status Add(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 // CF.INSERT key [CAPACITY capacity] [NOCREATE] ITEMS item [item ...]
 // CF.INSERTNX, with the same arguments
 template <bool OnlyIfNew>
-Status Insert(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status CuckooInsert(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view name = args.String();
   Cuckoo::Settings settings;
   const auto take_option = [&]() -> Result<bool> {
@@ -115,7 +115,7 @@ Status Count(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 }
 
 // CF.DEL key item
-Status Del(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status CuckooDel(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(std::optional<Cuckoo> filter, FindFilter<Cuckoo>(txn, args.String()));
   if (!filter) return BareError("Not found");
   SCORIA_ASSIGN(const bool removed, filter->Remove(args.String()));
@@ -124,7 +124,7 @@ Status Del(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 }
 
 // CF.INFO key
-Status Info(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status CuckooInfo(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(const Cuckoo filter, OpenExistingFilter<Cuckoo>(txn, args.String()));
   const CuckooShape& shape = filter.shape();
   const std::pair<std::string_view, int64_t> facts[] = {
@@ -148,7 +148,7 @@ Status Info(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 Status InvalidPosition() { return BareError("Invalid position"); }
 
 // CF.SCANDUMP key iterator
-Status ScanDump(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status CuckooScanDump(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view name = args.String();
   const int64_t iterator = ParseInteger(args.String()).value_or(-1);
   if (iterator < 0) return InvalidPosition();
@@ -162,7 +162,7 @@ Status ScanDump(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 }
 
 // CF.LOADCHUNK key iterator data
-Status LoadChunk(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status CuckooLoadChunk(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view name = args.String();
   const int64_t iterator = ParseInteger(args.String()).value_or(0);
   const std::string_view chunk = args.String();
@@ -187,7 +187,7 @@ constexpr Command kCuckooCommands[] = {
      .arity = -3,
      .flags = kWrite | kDenyOom,
      .keys = KeyAt(1),
-     .run = Reserve,
+     .run = CuckooReserve,
      .summary = "Creates a Cuckoo filter with a given capacity.",
      .cost = "O(1); unused capacity is free",
      .difference = "Unknown options are refused."},
@@ -195,7 +195,7 @@ constexpr Command kCuckooCommands[] = {
      .arity = 3,
      .flags = kWrite | kDenyOom,
      .keys = KeyAt(1),
-     .run = Add</*OnlyIfNew=*/false>,
+     .run = CuckooAdd</*OnlyIfNew=*/false>,
      .summary = "Adds a copy of an item to a Cuckoo filter.",
      .cost = kAddCost,
      .difference = kAddDifference},
@@ -203,7 +203,7 @@ constexpr Command kCuckooCommands[] = {
      .arity = 3,
      .flags = kWrite | kDenyOom,
      .keys = KeyAt(1),
-     .run = Add</*OnlyIfNew=*/true>,
+     .run = CuckooAdd</*OnlyIfNew=*/true>,
      .summary = "Adds an item to a Cuckoo filter unless it seems to be there.",
      .cost = kAddCost,
      .difference = kAddDifference},
@@ -211,7 +211,7 @@ constexpr Command kCuckooCommands[] = {
      .arity = -4,
      .flags = kWrite | kDenyOom,
      .keys = KeyAt(1),
-     .run = Insert</*OnlyIfNew=*/false>,
+     .run = CuckooInsert</*OnlyIfNew=*/false>,
      .summary = "Adds copies of items to a Cuckoo filter.",
      .cost = kAddCost,
      .difference = kInsertDifference},
@@ -219,7 +219,7 @@ constexpr Command kCuckooCommands[] = {
      .arity = -4,
      .flags = kWrite | kDenyOom,
      .keys = KeyAt(1),
-     .run = Insert</*OnlyIfNew=*/true>,
+     .run = CuckooInsert</*OnlyIfNew=*/true>,
      .summary = "Adds those items to a Cuckoo filter that do not seem to be there.",
      .cost = kAddCost,
      .difference = kInsertDifference},
@@ -248,7 +248,7 @@ constexpr Command kCuckooCommands[] = {
      .arity = 3,
      .flags = kWrite | kFast,
      .keys = KeyAt(1),
-     .run = Del,
+     .run = CuckooDel,
      .summary = "Takes one copy of an item out of a Cuckoo filter.",
      .cost = kLookupCost,
      .difference = "Freed slots are used again, but layers are never merged."},
@@ -256,7 +256,7 @@ constexpr Command kCuckooCommands[] = {
      .arity = 2,
      .flags = kReadOnly | kFast,
      .keys = KeyAt(1),
-     .run = Info,
+     .run = CuckooInfo,
      .summary = "Describes a Cuckoo filter.",
      .cost = "O(1)",
      .difference = "Size is what the filter takes once all of it is in use. The count of deletions is never reset."},
@@ -264,7 +264,7 @@ constexpr Command kCuckooCommands[] = {
      .arity = 3,
      .flags = kReadOnly | kFast,
      .keys = KeyAt(1),
-     .run = ScanDump,
+     .run = CuckooScanDump,
      .summary = "Reads a Cuckoo filter one chunk at a time.",
      .cost = "O(1); a chunk has about 256 KB at most",
      .difference = kOwnDumpFormat},
@@ -272,7 +272,7 @@ constexpr Command kCuckooCommands[] = {
      .arity = 4,
      .flags = kWrite | kDenyOom,
      .keys = KeyAt(1),
-     .run = LoadChunk,
+     .run = CuckooLoadChunk,
      .summary = "Restores a Cuckoo filter from the chunks of CF.SCANDUMP.",
      .cost = "The chunk's size",
      .difference = kOwnDumpFormat},

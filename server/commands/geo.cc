@@ -18,7 +18,7 @@ namespace {
 constexpr std::pair<std::string_view, double> kMetresPerUnit[] = {
     {"m", 1}, {"km", 1000}, {"ft", 0.3048}, {"mi", 1609.34}};
 
-double ReadUnit(ArgCursor& args) {
+double ReadDistanceUnit(ArgCursor& args) {
   for (const auto& [unit, metres] : kMetresPerUnit) {
     if (args.Take(unit)) return metres;
   }
@@ -125,7 +125,7 @@ Status GeoHash(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 Status GeoDist(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view name = args.String();
   const Args members = args.Strings(2);
-  const double metres_per_unit = args.remaining() == 1 ? ReadUnit(args) : 1;
+  const double metres_per_unit = args.remaining() == 1 ? ReadDistanceUnit(args) : 1;
   SCORIA_TRY(args.Finish());
   SCORIA_ASSIGN(ZSet places, ZSet::Open(txn, name));
   SCORIA_ASSIGN(const std::optional<GeoPoint> from, PointOfMember(places, members[0]));
@@ -192,7 +192,7 @@ class SearchRequest {
 
   Status ReadUnitOf(GeoArea::Shape shape, double half_width, double half_height) {
     shape_ = shape;
-    search_.area = {search_.area.centre, shape, half_width, half_height, ReadUnit(args_)};
+    search_.area = {search_.area.centre, shape, half_width, half_height, ReadDistanceUnit(args_)};
     return args_.status();
   }
 

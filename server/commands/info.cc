@@ -282,7 +282,7 @@ Status Info(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   return Status::Ok();
 }
 
-constexpr Command kCommands[] = {
+constexpr Command kInfoCommands[] = {
     {.name = "info",
      .arity = -1,
      .flags = kLoading | kStale,
@@ -300,6 +300,6 @@ void ResetStatistics(ServerState& server) {
   server.stats.Reset(report.counts());
 }
 
-std::span<const Command> InfoCommands() { return kCommands; }
+std::span<const Command> InfoCommands() { return kInfoCommands; }
 
 }  // namespace scoria

@@ -15,13 +15,13 @@
 namespace scoria {
 namespace {
 
-using Entry = CommandTable::Entry;
+using TableEntry = CommandTable::Entry;
 
 // The commands that the arguments name, with null for an unknown one. No names mean every command.
-std::vector<const Entry*> ReadEntries(ArgCursor& args, const CommandTable& table) {
-  std::vector<const Entry*> entries;
+std::vector<const TableEntry*> ReadEntries(ArgCursor& args, const CommandTable& table) {
+  std::vector<const TableEntry*> entries;
   if (args.done()) {
-    for (const Entry& entry : table.entries()) entries.push_back(&entry);
+    for (const TableEntry& entry : table.entries()) entries.push_back(&entry);
   }
   for (const std::string_view name : args.Rest()) entries.push_back(table.FindByName(name));
   return entries;
@@ -29,9 +29,9 @@ std::vector<const Entry*> ReadEntries(ArgCursor& args, const CommandTable& table
 
 // COMMAND, and COMMAND INFO [name ...]
 Status CommandInfo(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
-  const std::vector<const Entry*> entries = ReadEntries(args, context.server.commands);
+  const std::vector<const TableEntry*> entries = ReadEntries(args, context.server.commands);
   reply.Array(entries.size());
-  for (const Entry* entry : entries) {
+  for (const TableEntry* entry : entries) {
     if (entry == nullptr) {
       reply.Null();
     } else {
@@ -43,10 +43,10 @@ Status CommandInfo(ArgCursor& args, ControlContext& context, ReplyWriter& reply)
 
 // COMMAND DOCS [name ...]
 Status CommandDocs(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
-  std::vector<const Entry*> entries = ReadEntries(args, context.server.commands);
+  std::vector<const TableEntry*> entries = ReadEntries(args, context.server.commands);
   std::erase(entries, nullptr);
   reply.Map(entries.size());
-  for (const Entry* entry : entries) WriteCommandDocs(*entry, reply);
+  for (const TableEntry* entry : entries) WriteCommandDocs(*entry, reply);
   return Status::Ok();
 }
 
@@ -57,16 +57,16 @@ Status CommandCount(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& r
 }
 
 Result<EntryFilter> ReadFilter(ArgCursor& args) {
-  if (args.done()) return [](const Entry&) { return true; };
+  if (args.done()) return [](const TableEntry&) { return true; };
   if (args.remaining() != 3 || !args.Take("filterby")) return Error::kSyntax;
   const std::string_view kind = args.String();
   const std::string_view wanted = args.String();
-  if (IsKeyword(kind, "module")) return [](const Entry&) { return false; };
+  if (IsKeyword(kind, "module")) return [](const TableEntry&) { return false; };
   if (IsKeyword(kind, "pattern")) {
-    return [wanted](const Entry& entry) { return GlobMatch(wanted, entry.command->name, /*ignore_case=*/true); };
+    return [wanted](const TableEntry& entry) { return GlobMatch(wanted, entry.command->name, /*ignore_case=*/true); };
   }
   if (!IsKeyword(kind, "aclcat")) return Error::kSyntax;
-  return [category = CategoryNamed(absl::AsciiStrToLower(std::string(wanted)))](const Entry& entry) {
+  return [category = CategoryNamed(absl::AsciiStrToLower(std::string(wanted)))](const TableEntry& entry) {
     return (entry.traits.categories & category) != 0;
   };
 }
@@ -103,51 +103,51 @@ Status CommandGetKeys(ArgCursor& args, ControlContext& context, ReplyWriter& rep
   return Status::Ok();
 }
 
-constexpr uint32_t kFlags = kLoading | kStale;
+constexpr uint32_t kIntrospectionFlags = kLoading | kStale;
 constexpr std::string_view kPerCommand = "O(n) for n commands";
 
-constexpr Command kCommands[] = {
+constexpr Command kIntrospectionCommands[] = {
     {.name = "command",
      .arity = -1,
-     .flags = kFlags,
+     .flags = kIntrospectionFlags,
      .control = CommandInfo,
      .summary = "Gives the arity, flags and key positions of every command.",
      .cost = kPerCommand},
     {.name = "command|count",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kIntrospectionFlags,
      .control = CommandCount,
      .summary = "Counts the commands, leaving subcommands out.",
      .cost = "O(1)"},
     {.name = "command|info",
      .arity = -2,
-     .flags = kFlags,
+     .flags = kIntrospectionFlags,
      .control = CommandInfo,
      .summary = "Gives the arity, flags and key positions of the commands named, or of all.",
      .cost = kPerCommand,
      .difference = "It gives no tips, and no notes on keys."},
     {.name = "command|docs",
      .arity = -2,
-     .flags = kFlags,
+     .flags = kIntrospectionFlags,
      .control = CommandDocs,
      .summary = "Gives the summary, group and cost of the commands named, or of all.",
      .cost = kPerCommand,
      .difference = "It does not describe arguments or history."},
     {.name = "command|list",
      .arity = -2,
-     .flags = kFlags,
+     .flags = kIntrospectionFlags,
      .control = CommandList,
      .summary = "Names all commands, or those chosen by FILTERBY PATTERN, ACLCAT or MODULE and a value.",
      .cost = kPerCommand},
     {.name = "command|getkeys",
      .arity = -3,
-     .flags = kFlags,
+     .flags = kIntrospectionFlags,
      .control = CommandGetKeys<false>,
      .summary = "Picks the keys out of the command that follows, without running it.",
      .cost = "O(n) for n arguments"},
     {.name = "command|getkeysandflags",
      .arity = -3,
-     .flags = kFlags,
+     .flags = kIntrospectionFlags,
      .control = CommandGetKeys<true>,
      .summary = "Picks the keys out of the command that follows, and says what it would do to each.",
      .cost = "O(n) for n arguments"},
@@ -158,17 +158,17 @@ constexpr Command kCommands[] = {
 
 Status ListSubcommands(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   const auto upper = [](std::string_view name) { return absl::AsciiStrToUpper(std::string(name)); };
-  const Entry& container = *context.server.commands.FindByName(args.words().front());
+  const TableEntry& container = *context.server.commands.FindByName(args.words().front());
   const std::string_view name = container.command->name;
   reply.Array(1 + 2 * container.subcommands.size());
   reply.Simple(fmt::format("{} <subcommand> [<argument> ...], with one of these:", upper(name)));
-  for (const Entry& entry : container.subcommands) {
+  for (const TableEntry& entry : container.subcommands) {
     reply.Simple(upper(entry.command->name.substr(name.size() + 1)));
     reply.Simple(fmt::format("    {}", entry.command->summary));
   }
   return Status::Ok();
 }
 
-std::span<const Command> IntrospectionCommands() { return kCommands; }
+std::span<const Command> IntrospectionCommands() { return kIntrospectionCommands; }
 
 }  // namespace scoria

@@ -107,7 +107,7 @@ Status Graph(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
 }
 
 // LATENCY RESET [event ...]
-Status Reset(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
+Status LatencyReset(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   LatencySpikes& spikes = context.server.stats.spikes;
   int64_t count = 0;
   if (args.done()) {
@@ -142,48 +142,48 @@ Status Doctor(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) 
   return Status::Ok();
 }
 
-constexpr uint32_t kFlags = kAdmin | kNoScript | kLoading | kStale;
+constexpr uint32_t kLatencyFlags = kAdmin | kNoScript | kLoading | kStale;
 
-constexpr Command kCommands[] = {
+constexpr Command kLatencyCommands[] = {
     {.name = "latency",
      .arity = -2,
      .summary = "Groups the commands about the time that commands take.",
      .cost = "That of the subcommand"},
     {.name = "latency|histogram",
      .arity = -2,
-     .flags = kFlags,
+     .flags = kLatencyFlags,
      .control = Histogram,
      .summary = "Gives the distribution of durations for the commands named, or for all.",
      .cost = "O(n) for n commands"},
     {.name = "latency|latest",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kLatencyFlags,
      .control = Latest,
      .summary = "Gives each event's latest spike, and its longest.",
      .cost = "O(1)",
      .difference = "The only events are `command` and `fast-command`."},
     {.name = "latency|history",
      .arity = 3,
-     .flags = kFlags,
+     .flags = kLatencyFlags,
      .control = History,
      .summary = "Gives an event's last 160 spikes.",
      .cost = "O(1)"},
     {.name = "latency|graph",
      .arity = 3,
-     .flags = kFlags,
+     .flags = kLatencyFlags,
      .control = Graph,
      .summary = "Draws an event's spikes as text.",
      .cost = "O(1)",
      .difference = "It draws a bar on each line."},
     {.name = "latency|reset",
      .arity = -2,
-     .flags = kFlags,
-     .control = Reset,
+     .flags = kLatencyFlags,
+     .control = LatencyReset,
      .summary = "Forgets the spikes of the events named, or of all.",
      .cost = "O(1)"},
     {.name = "latency|doctor",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kLatencyFlags,
      .control = Doctor,
      .summary = "Sums up the spikes and their likely causes, in words.",
      .cost = "O(1)"},
@@ -192,6 +192,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> LatencyCommands() { return kCommands; }
+std::span<const Command> LatencyCommands() { return kLatencyCommands; }
 
 }  // namespace scoria

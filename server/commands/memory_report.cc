@@ -69,7 +69,7 @@ Status MallocStats(ArgCursor& /*args*/, Transaction& txn, ReplyWriter& reply) {
   return Status::Ok();
 }
 
-constexpr Command kCommands[] = {
+constexpr Command kMemoryReportCommands[] = {
     {.name = "memory|stats",
      .arity = 2,
      .control = MemoryStats,
@@ -95,6 +95,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> MemoryReportCommands() { return kCommands; }
+std::span<const Command> MemoryReportCommands() { return kMemoryReportCommands; }
 
 }  // namespace scoria

@@ -78,12 +78,12 @@ Status Unwatch(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply)
   return Status::Ok();
 }
 
-constexpr uint32_t kFlags = kNoScript | kLoading | kStale | kFast | kAllowBusy;
+constexpr uint32_t kMultiFlags = kNoScript | kLoading | kStale | kFast | kAllowBusy;
 
-constexpr Command kCommands[] = {
+constexpr Command kMultiCommands[] = {
     {.name = "multi",
      .arity = 1,
-     .flags = kFlags | kNotQueued,
+     .flags = kMultiFlags | kNotQueued,
      .control = Multi,
      .summary = "Starts to queue commands for EXEC.",
      .cost = "O(1)"},
@@ -97,20 +97,20 @@ constexpr Command kCommands[] = {
                    "of the disk or a memory limit undoes the whole transaction."},
     {.name = "discard",
      .arity = 1,
-     .flags = kFlags | kNotQueued,
+     .flags = kMultiFlags | kNotQueued,
      .control = Discard,
      .summary = "Drops the queued commands and all watches.",
      .cost = "O(n) for n commands"},
     {.name = "watch",
      .arity = -2,
-     .flags = kFlags | kNotQueued,
+     .flags = kMultiFlags | kNotQueued,
      .keys = KeysFrom(1),
      .call = WatchKeys,
      .summary = "Makes the next EXEC fail if any of the keys changes or expires before it.",
      .cost = "O(1) for each key"},
     {.name = "unwatch",
      .arity = 1,
-     .flags = kFlags,
+     .flags = kMultiFlags,
      .control = Unwatch,
      .summary = "Drops all watches.",
      .cost = "O(n) for n keys"},
@@ -118,6 +118,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> MultiCommands() { return kCommands; }
+std::span<const Command> MultiCommands() { return kMultiCommands; }
 
 }  // namespace scoria

@@ -58,7 +58,7 @@ Status Shutdown(ArgCursor& args, ControlContext& context, ReplyWriter& /*reply*/
   return Status::Ok();
 }
 
-constexpr Command kCommands[] = {
+constexpr Command kProcessCommands[] = {
     {.name = "time",
      .arity = 1,
      .flags = kLoading | kStale | kFast,
@@ -83,6 +83,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> ProcessCommands() { return kCommands; }
+std::span<const Command> ProcessCommands() { return kProcessCommands; }
 
 }  // namespace scoria

@@ -107,11 +107,11 @@ Status CountPatterns(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& 
   return Status::Ok();
 }
 
-constexpr uint32_t kFlags = kPubSub | kLoading | kStale;
-constexpr uint32_t kSubscribes = kFlags | kNoScript | kWhileSubscribed;
+constexpr uint32_t kPubSubFlags = kPubSub | kLoading | kStale;
+constexpr uint32_t kSubscribes = kPubSubFlags | kNoScript | kWhileSubscribed;
 constexpr uint32_t kUnsubscribes = kSubscribes | kMailFirst;
 
-constexpr Command kCommands[] = {
+constexpr Command kPubSubCommands[] = {
     {.name = "subscribe",
      .arity = -2,
      .flags = kSubscribes,
@@ -150,44 +150,44 @@ constexpr Command kCommands[] = {
      .cost = "O(1) for each channel"},
     {.name = "publish",
      .arity = 3,
-     .flags = kFlags | kFast,
+     .flags = kPubSubFlags | kFast,
      .call = Publish<kPlain>,
      .summary = "Sends a message to a channel's listeners, and counts them.",
      .cost = "O(n + p) for n listeners and p patterns"},
     {.name = "spublish",
      .arity = 3,
-     .flags = kFlags | kFast,
+     .flags = kPubSubFlags | kFast,
      .call = Publish<kShard>,
      .summary = "Sends a message to a shard channel's listeners, and counts them.",
      .cost = "O(n) for n listeners"},
     {.name = "pubsub", .arity = -2, .summary = "Groups the commands about channels.", .cost = "That of the subcommand"},
     {.name = "pubsub|channels",
      .arity = -2,
-     .flags = kFlags,
+     .flags = kPubSubFlags,
      .control = ListChannels<kPlain>,
      .summary = "Lists the channels that have listeners, or those of them that match a pattern.",
      .cost = "O(n) for n channels"},
     {.name = "pubsub|shardchannels",
      .arity = -2,
-     .flags = kFlags,
+     .flags = kPubSubFlags,
      .control = ListChannels<kShard>,
      .summary = "Lists the shard channels that have listeners, or those of them that match a pattern.",
      .cost = "O(n) for n channels"},
     {.name = "pubsub|numsub",
      .arity = -2,
-     .flags = kFlags,
+     .flags = kPubSubFlags,
      .control = CountSubscribers<kPlain>,
      .summary = "Counts the listeners of each channel named.",
      .cost = "O(1) for each channel"},
     {.name = "pubsub|shardnumsub",
      .arity = -2,
-     .flags = kFlags,
+     .flags = kPubSubFlags,
      .control = CountSubscribers<kShard>,
      .summary = "Counts the listeners of each shard channel named.",
      .cost = "O(1) for each channel"},
     {.name = "pubsub|numpat",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kPubSubFlags,
      .control = CountPatterns,
      .summary = "Counts the patterns that have listeners.",
      .cost = "O(1)"},
@@ -196,6 +196,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> PubSubCommands() { return kCommands; }
+std::span<const Command> PubSubCommands() { return kPubSubCommands; }
 
 }  // namespace scoria

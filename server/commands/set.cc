@@ -16,7 +16,7 @@
 namespace scoria {
 namespace {
 
-auto BulkWriter(ReplyWriter& reply) {
+auto MemberBulkWriter(ReplyWriter& reply) {
   return [&reply](std::string_view member) {
     reply.Bulk(member);
     return Status::Ok();
@@ -91,7 +91,7 @@ Status SMIsMember(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 Status SMembers(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Set set, Set::Open(txn, args.String()));
   reply.Set(set.size());
-  return set.ForEach(BulkWriter(reply));
+  return set.ForEach(MemberBulkWriter(reply));
 }
 
 // SPOP key [count]
@@ -106,7 +106,7 @@ Status SPop(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   } else if (count == 0) {
     reply.Null();
   }
-  SCORIA_TRY(set.PopRandom(count, BulkWriter(reply)));
+  SCORIA_TRY(set.PopRandom(count, MemberBulkWriter(reply)));
   if (count > 0) set.key().NotifyRemoval(kSetEvent, "spop");
   return Status::Ok();
 }
@@ -132,7 +132,7 @@ Result<std::vector<Operand>> OpenSets(Transaction& txn, Args names) {
   return sets;
 }
 
-using Operation = Status (*)(std::span<Operand> sets, Set::Visitor visit);
+using SetOperator = Status (*)(std::span<Operand> sets, Set::Visitor visit);
 
 Status Union(std::span<Operand> sets, Set::Visitor visit) {
   return Unite(sets, Aggregate::kMax, [&](std::string_view member, double /*score*/) { return visit(member); });
@@ -156,7 +156,7 @@ class MemberList {
   MemberList(ReplyWriter& reply, bool sorts_first_integers)
       : reply_(reply), mark_(reply.Mark()), is_sorting_(sorts_first_integers) {}
 
-  Status WriteResult(Operation operation, Args names, Transaction& txn) {
+  Status WriteResult(SetOperator operation, Args names, Transaction& txn) {
     SCORIA_ASSIGN(std::vector<Operand> sets, OpenSets(txn, names));
     SCORIA_TRY(operation(sets, [this](std::string_view member) {
       Add(member);
@@ -193,8 +193,8 @@ class MemberList {
 };
 
 // SUNION | SDIFF key [key ...]
-template <Operation Operate>
-Status ReplyWithResult(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+template <SetOperator Operate>
+Status ReplyWithSetResult(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   return MemberList(reply, /*sorts_first_integers=*/true).WriteResult(Operate, args.Rest(), txn);
 }
 
@@ -204,8 +204,8 @@ Status SInter(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 }
 
 // SUNIONSTORE | SINTERSTORE | SDIFFSTORE destination key [key ...]
-template <Operation Operate>
-Status StoreResult(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+template <SetOperator Operate>
+Status StoreSetResult(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Key* const target, txn.Open(args.String()));
   SCORIA_ASSIGN(std::vector<Operand> sets, OpenSets(txn, args.Rest()));
   Set result = Set::Scratch(txn);
@@ -301,14 +301,14 @@ constexpr Command kSetCommands[] = {
      .arity = -2,
      .flags = kReadOnly,
      .keys = KeysFrom(1),
-     .run = ReplyWithResult<Union>,
+     .run = ReplyWithSetResult<Union>,
      .summary = "Lists the members that any of the sets has.",
      .cost = "O(n) in the members of all the sets"},
     {.name = "sunionstore",
      .arity = -3,
      .flags = kWrite | kDenyOom,
      .keys = KeysFrom(1),
-     .run = StoreResult<Union>,
+     .run = StoreSetResult<Union>,
      .summary = "Stores the members that any of the sets has.",
      .cost = "O(n) in the members of all the sets"},
     {.name = "sinter",
@@ -322,7 +322,7 @@ constexpr Command kSetCommands[] = {
      .arity = -3,
      .flags = kWrite | kDenyOom,
      .keys = KeysFrom(1),
-     .run = StoreResult<Intersection>,
+     .run = StoreSetResult<Intersection>,
      .summary = "Stores the members that all of the sets have.",
      .cost = "O(n) in the smallest set, times the number of sets"},
     {.name = "sintercard",
@@ -336,14 +336,14 @@ constexpr Command kSetCommands[] = {
      .arity = -2,
      .flags = kReadOnly,
      .keys = KeysFrom(1),
-     .run = ReplyWithResult<Difference>,
+     .run = ReplyWithSetResult<Difference>,
      .summary = "Lists the members that only the first set has.",
      .cost = "O(n) in the first set, times the number of sets; at most O(n) in all members"},
     {.name = "sdiffstore",
      .arity = -3,
      .flags = kWrite | kDenyOom,
      .keys = KeysFrom(1),
-     .run = StoreResult<Difference>,
+     .run = StoreSetResult<Difference>,
      .summary = "Stores the members that only the first set has.",
      .cost = "O(n) in the first set, times the number of sets; at most O(n) in all members"},
 };

@@ -50,35 +50,35 @@ Status Monitor(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply)
   return Status::Ok();
 }
 
-constexpr uint32_t kFlags = kAdmin | kLoading | kStale;
+constexpr uint32_t kSlowlogFlags = kAdmin | kLoading | kStale;
 
-constexpr Command kCommands[] = {
+constexpr Command kSlowlogCommands[] = {
     {.name = "slowlog",
      .arity = -2,
      .summary = "Groups the commands about the log of slow commands.",
      .cost = "That of the subcommand"},
     {.name = "slowlog|get",
      .arity = -2,
-     .flags = kFlags,
+     .flags = kSlowlogFlags,
      .control = SlowLogGet,
      .summary = "Gives the latest slow commands: ten, as many as asked for, or all for -1.",
      .cost = "O(n) for n entries"},
     {.name = "slowlog|len",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kSlowlogFlags,
      .control = SlowLogLength,
      .summary = "Counts the entries of the slow log.",
      .cost = "O(1)"},
     {.name = "slowlog|reset",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kSlowlogFlags,
      .control = SlowLogReset,
      .summary = "Empties the slow log.",
      .cost = "O(n) for n entries"},
     HelpCommand("slowlog|help"),
     {.name = "monitor",
      .arity = 1,
-     .flags = kFlags | kNoScript,
+     .flags = kSlowlogFlags | kNoScript,
      .control = Monitor,
      .summary = "Streams the commands of all clients to this connection, until RESET.",
      .cost = "O(1), and then a copy of each command",
@@ -88,6 +88,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> SlowLogCommands() { return kCommands; }
+std::span<const Command> SlowLogCommands() { return kSlowlogCommands; }
 
 }  // namespace scoria

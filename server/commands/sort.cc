@@ -65,7 +65,7 @@ Status Sort(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 
 constexpr std::string_view kCost =
     "O(n log k), where k is the end of the LIMIT, plus a lookup for each pattern followed";
-constexpr std::string_view kDifference =
+constexpr std::string_view kSortDifference =
     "ALPHA compares bytes, as Redis does in the C locale. The keys that BY and GET lead to stay locked until the "
     "command ends, and must fit into an eighth of maxmemory.";
 
@@ -77,7 +77,7 @@ constexpr Command kSortCommands[] = {
      .run = Sort<true>,
      .summary = "Sorts a list, a set or a sorted set, and gives or stores its elements or values that they lead to.",
      .cost = kCost,
-     .difference = kDifference},
+     .difference = kSortDifference},
     {.name = "sort_ro",
      .arity = -2,
      .flags = kReadOnly,
@@ -85,7 +85,7 @@ constexpr Command kSortCommands[] = {
      .run = Sort<false>,
      .summary = "Sorts a list, a set or a sorted set, and gives its elements or values that they lead to.",
      .cost = kCost,
-     .difference = kDifference},
+     .difference = kSortDifference},
 };
 
 }  // namespace

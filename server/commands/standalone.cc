@@ -68,7 +68,7 @@ constexpr Command ClusterCommand(std::string_view name, int arity, uint32_t flag
           .cost = "O(1)"};
 }
 
-constexpr Command kCommands[] = {
+constexpr Command kStandaloneCommands[] = {
     {.name = "role",
      .arity = 1,
      .flags = kNoScript | kLoading | kStale | kFast,
@@ -119,6 +119,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> StandaloneCommands() { return kCommands; }
+std::span<const Command> StandaloneCommands() { return kStandaloneCommands; }
 
 }  // namespace scoria

@@ -183,7 +183,7 @@ constexpr std::string_view kRangeCost = "O(log n), plus O(1) for each entry retu
 constexpr std::string_view kTrimDifference =
     "~ trims in steps of up to 100 entries, sized by the newest entry, so it may stop at another length than Redis.";
 
-constexpr Command kCommands[] = {
+constexpr Command kStreamCommands[] = {
     {.name = "xadd",
      .arity = -5,
      .flags = kWrite | kDenyOom | kFast,
@@ -253,6 +253,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> StreamCommands() { return kCommands; }
+std::span<const Command> StreamCommands() { return kStreamCommands; }
 
 }  // namespace scoria

@@ -326,7 +326,7 @@ Status XAutoClaim(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   return group.DropLost(sweep, [&](StreamId id) { WriteId(id, reply); });
 }
 
-constexpr Command kCommands[] = {
+constexpr Command kStreamGroupCommands[] = {
     {.name = "xgroup",
      .arity = -2,
      .summary = "Groups the commands that manage consumer groups.",
@@ -399,6 +399,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> StreamGroupCommands() { return kCommands; }
+std::span<const Command> StreamGroupCommands() { return kStreamGroupCommands; }
 
 }  // namespace scoria

@@ -28,7 +28,7 @@ void WriteNamedMap(uint64_t fields, std::string_view name, ReplyWriter& reply) {
   reply.Bulk(name);
 }
 
-Result<Stream> OpenExisting(Transaction& txn, std::string_view key) {
+Result<Stream> OpenToDescribe(Transaction& txn, std::string_view key) {
   SCORIA_ASSIGN(Stream stream, Stream::Open(txn, key));
   if (!stream.exists()) return Status::Invalid("no such key");
   return stream;
@@ -120,7 +120,7 @@ Status WriteInFull(Stream& stream, int64_t max_listed, ReplyWriter& reply) {
 
 // XINFO STREAM key [FULL [COUNT count]]
 Status XInfoStream(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
-  SCORIA_ASSIGN(Stream stream, OpenExisting(txn, args.String()));
+  SCORIA_ASSIGN(Stream stream, OpenToDescribe(txn, args.String()));
   if (args.done()) return WriteOverview(stream, reply);
   if (!args.Take("full")) return BadSubcommandSyntax(args);
   const int64_t count = args.remaining() == 2 && args.Take("count") ? args.Integer() : kDefaultListed;
@@ -131,7 +131,7 @@ Status XInfoStream(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 
 // XINFO GROUPS key
 Status XInfoGroups(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
-  SCORIA_ASSIGN(Stream stream, OpenExisting(txn, args.String()));
+  SCORIA_ASSIGN(Stream stream, OpenToDescribe(txn, args.String()));
   reply.Array(StreamGroup::Count(stream));
   return StreamGroup::ForEach(stream, [&](StreamGroup& group) {
     SCORIA_ASSIGN(const int64_t consumers, group.CountConsumers());
@@ -146,7 +146,7 @@ Status XInfoGroups(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 // XINFO CONSUMERS key group
 Status XInfoConsumers(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view key = args.String();
-  SCORIA_ASSIGN(Stream stream, OpenExisting(txn, key));
+  SCORIA_ASSIGN(Stream stream, OpenToDescribe(txn, key));
   SCORIA_ASSIGN(StreamGroup group, RequireGroup(stream, key, args.String()));
   SCORIA_ASSIGN(const int64_t consumers, group.CountConsumers());
   reply.Array(consumers);
@@ -161,7 +161,7 @@ Status XInfoConsumers(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   });
 }
 
-constexpr Command kCommands[] = {
+constexpr Command kStreamInfoCommands[] = {
     {.name = "xinfo",
      .arity = -2,
      .summary = "Groups the commands that describe streams.",
@@ -194,6 +194,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> StreamInfoCommands() { return kCommands; }
+std::span<const Command> StreamInfoCommands() { return kStreamInfoCommands; }
 
 }  // namespace scoria

@@ -31,7 +31,7 @@ Status ReplyWithValue(Key& key, ReplyWriter& reply) {
   return ReplyWithRange(string, {0, string.size()}, reply);
 }
 
-Status Store(Key& key, std::string_view value, int64_t deadline_ms = kNoDeadline, bool keeps_deadline = false) {
+Status StoreString(Key& key, std::string_view value, int64_t deadline_ms = kNoDeadline, bool keeps_deadline = false) {
   SCORIA_TRY(String::Assign(key, value, keeps_deadline ? key.deadline_ms() : deadline_ms));
   key.Notify(kStringEvent, "set");
   if (deadline_ms != kNoDeadline) key.Notify(kGenericEvent, "expire");
@@ -76,7 +76,7 @@ SetOptions ReadSetOptions(ArgCursor& args) {
 }
 
 // SET key value [NX | XX] [GET] [EX seconds | PX milliseconds | EXAT unix-seconds | PXAT unix-milliseconds | KEEPTTL]
-Status Set(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status SetString(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view name = args.String();
   const std::string_view value = args.String();
   const SetOptions options = ReadSetOptions(args);
@@ -93,14 +93,14 @@ Status Set(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
     reply.Ok();
   }
   if (skipped) return Status::Ok();
-  return Store(*key, value, deadline_ms, /*keeps_deadline=*/options.ttl.is_bare());
+  return StoreString(*key, value, deadline_ms, /*keeps_deadline=*/options.ttl.is_bare());
 }
 
 // SETNX key value
 Status SetNx(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Key* const key, txn.Open(args.String()));
   reply.Integer(key->exists() ? 0 : 1);
-  return key->exists() ? Status::Ok() : Store(*key, args.String());
+  return key->exists() ? Status::Ok() : StoreString(*key, args.String());
 }
 
 // SETEX | PSETEX key amount value
@@ -111,14 +111,14 @@ Status SetExpiring(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(const int64_t deadline_ms, ParsePositiveDeadline(args, txn, amount, Form));
   SCORIA_ASSIGN(Key* const key, txn.Open(name));
   reply.Ok();
-  return Store(*key, args.String(), deadline_ms);
+  return StoreString(*key, args.String(), deadline_ms);
 }
 
 // GETSET key value
 Status GetSet(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(Key* const key, OpenToRead(txn, args.String()));
   SCORIA_TRY(ReplyWithValue(*key, reply));
-  return Store(*key, args.String());
+  return StoreString(*key, args.String());
 }
 
 // GETDEL key
@@ -170,7 +170,7 @@ Status MGet(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 Status AssignPairs(Transaction& txn, Args pairs) {
   for (size_t i = 0; i < pairs.size(); i += 2) {
     SCORIA_ASSIGN(Key* const key, txn.Open(pairs[i]));
-    SCORIA_TRY(Store(*key, pairs[i + 1]));
+    SCORIA_TRY(StoreString(*key, pairs[i + 1]));
   }
   return Status::Ok();
 }
@@ -289,7 +289,7 @@ constexpr Command kStringCommands[] = {
      .arity = -3,
      .flags = kWrite | kDenyOom,
      .keys = KeyAt(1),
-     .run = Set,
+     .run = SetString,
      .summary = "Stores a string in place of any value, with optional conditions and a deadline.",
      .cost = "O(1) plus the value's bytes"},
     {.name = "setnx",

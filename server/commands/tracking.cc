@@ -32,7 +32,7 @@ Status ReadRedirect(ArgCursor& args, const Clients& clients, Tracker::Options& o
   return Status::Ok();
 }
 
-Result<TrackingRequest> ReadRequest(ArgCursor& args, const Clients& clients) {
+Result<TrackingRequest> ReadTrackingRequest(ArgCursor& args, const Clients& clients) {
   TrackingRequest request;
   while (!args.done()) {
     if (args.remaining() >= 2 && args.Take("redirect")) {
@@ -119,7 +119,7 @@ Status TurnOn(TrackingRequest request, Session& session) {
 // CLIENT TRACKING <ON | OFF> [REDIRECT id] [PREFIX prefix ...] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]
 Status ClientTracking(ArgCursor& args, ControlContext& context, ReplyWriter& reply) {
   const std::string_view state = args.String();
-  SCORIA_ASSIGN(TrackingRequest request, ReadRequest(args, context.server.clients));
+  SCORIA_ASSIGN(TrackingRequest request, ReadTrackingRequest(args, context.server.clients));
   reply.Ok();
   Status status;
   if (IsKeyword(state, "on")) {
@@ -161,7 +161,7 @@ Status ClientGetRedir(ArgCursor& /*args*/, ControlContext& context, ReplyWriter&
   return Status::Ok();
 }
 
-std::vector<std::string_view> FlagsOf(const Tracker* tracker) {
+std::vector<std::string_view> TrackingFlagsOf(const Tracker* tracker) {
   if (tracker == nullptr) return {"off"};
   std::vector<std::string_view> flags = {"on"};
   const Tracker::Mode mode = tracker->options().mode;
@@ -178,7 +178,7 @@ std::vector<std::string_view> FlagsOf(const Tracker* tracker) {
 // CLIENT TRACKINGINFO
 Status ClientTrackingInfo(ArgCursor& /*args*/, ControlContext& context, ReplyWriter& reply) {
   const Tracker* const tracker = context.session.tracker.get();
-  const std::vector<std::string_view> flags = FlagsOf(tracker);
+  const std::vector<std::string_view> flags = TrackingFlagsOf(tracker);
   reply.Map(3);
   reply.Bulk("flags");
   reply.Set(flags.size());
@@ -192,31 +192,31 @@ Status ClientTrackingInfo(ArgCursor& /*args*/, ControlContext& context, ReplyWri
   return Status::Ok();
 }
 
-constexpr uint32_t kFlags = kNoScript | kLoading | kStale;
+constexpr uint32_t kTrackingFlags = kNoScript | kLoading | kStale;
 
-constexpr Command kCommands[] = {
+constexpr Command kTrackingCommands[] = {
     {.name = "client|tracking",
      .arity = -3,
-     .flags = kFlags,
+     .flags = kTrackingFlags,
      .control = ClientTracking,
      .summary = "Starts or stops the invalidation of keys that this client may have cached.",
      .cost = "O(log n) for each prefix",
      .difference = "SWAPDB invalidates all keys, and NOLOOP does not hide a key's expiry."},
     {.name = "client|caching",
      .arity = 3,
-     .flags = kFlags | kRepeatable,
+     .flags = kTrackingFlags | kRepeatable,
      .control = ClientCaching,
      .summary = "Has the next command's reads tracked under OPTIN, or left out under OPTOUT.",
      .cost = "O(1)"},
     {.name = "client|getredir",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kTrackingFlags,
      .control = ClientGetRedir,
      .summary = "Gives the client that gets this one's invalidations: 0 for itself, or -1 if it does not track.",
      .cost = "O(1)"},
     {.name = "client|trackinginfo",
      .arity = 2,
-     .flags = kFlags,
+     .flags = kTrackingFlags,
      .control = ClientTrackingInfo,
      .summary = "Describes this client's tracking.",
      .cost = "O(n) for n prefixes"},
@@ -224,6 +224,6 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-std::span<const Command> TrackingCommands() { return kCommands; }
+std::span<const Command> TrackingCommands() { return kTrackingCommands; }
 
 }  // namespace scoria

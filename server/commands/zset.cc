@@ -131,7 +131,7 @@ Status Rank(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 
 // ZPOPMIN | ZPOPMAX key [count]
 template <Direction Towards>
-Status Pop(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status ZPop(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   const std::string_view name = args.String();
   const MemberWriter writer =
       args.done() ? MemberWriter(reply, MemberWriter::kFlat) : MemberWriter::For(reply, /*with_scores=*/true);
@@ -142,7 +142,7 @@ Status Pop(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
 
 // BZPOPMIN | BZPOPMAX key [key ...] timeout
 template <Direction Towards>
-Status BlockingPop(ArgCursor& args, Call& call, ReplyWriter& reply) {
+Status BlockingZPop(ArgCursor& args, Call& call, ReplyWriter& reply) {
   const Args names = args.Strings(args.remaining() - 1);
   SCORIA_ASSIGN(const auto name, FirstKeyOrBlock(call, names, ValueType::kSortedSet, args.String()));
   if (!name) {
@@ -155,7 +155,7 @@ Status BlockingPop(ArgCursor& args, Call& call, ReplyWriter& reply) {
   return PopMembers(zset, Towards, 1, {reply, MemberWriter::kFlat});
 }
 
-Status PopFromFirst(Transaction& txn, const MultiPop& pop, ReplyWriter& reply) {
+Status ZPopFromFirst(Transaction& txn, const MultiPop& pop, ReplyWriter& reply) {
   for (const std::string_view name : pop.keys) {
     SCORIA_ASSIGN(ZSet zset, ZSet::Open(txn, name));
     if (!zset.exists()) continue;
@@ -171,7 +171,7 @@ Status PopFromFirst(Transaction& txn, const MultiPop& pop, ReplyWriter& reply) {
 // ZMPOP numkeys key [key ...] <MIN | MAX> [COUNT count]
 Status ZMPop(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
   SCORIA_ASSIGN(const MultiPop pop, ParseMultiPop(args, "min", "max"));
-  return PopFromFirst(txn, pop, reply);
+  return ZPopFromFirst(txn, pop, reply);
 }
 
 // BZMPOP timeout numkeys key [key ...] <MIN | MAX> [COUNT count]
@@ -180,7 +180,7 @@ Status BlockingZMPop(ArgCursor& args, Call& call, ReplyWriter& reply) {
   SCORIA_ASSIGN(MultiPop pop, ParseMultiPop(args, "min", "max"));
   SCORIA_ASSIGN(const auto name, FirstKeyOrBlock(call, pop.keys, ValueType::kSortedSet, timeout));
   pop.keys = name ? Args(&*name, 1) : Args();
-  return PopFromFirst(call.txn(), pop, reply);
+  return ZPopFromFirst(call.txn(), pop, reply);
 }
 
 // ZRANDMEMBER key [count [WITHSCORES]]
@@ -257,28 +257,28 @@ constexpr Command kSortedSetCommands[] = {
      .arity = -2,
      .flags = kWrite | kFast,
      .keys = KeyAt(1),
-     .run = Pop<Direction::kForward>,
+     .run = ZPop<Direction::kForward>,
      .summary = "Takes the members with the lowest scores.",
      .cost = "O(log n) plus O(1) for each member popped; a vast removal copies the members kept instead"},
     {.name = "zpopmax",
      .arity = -2,
      .flags = kWrite | kFast,
      .keys = KeyAt(1),
-     .run = Pop<Direction::kBackward>,
+     .run = ZPop<Direction::kBackward>,
      .summary = "Takes the members with the highest scores.",
      .cost = "O(log n) plus O(1) for each member popped; a vast removal copies the members kept instead"},
     {.name = "bzpopmin",
      .arity = -3,
      .flags = kWrite | kFast | kBlocking,
      .keys = KeysFrom(1, -2),
-     .call = BlockingPop<Direction::kForward>,
+     .call = BlockingZPop<Direction::kForward>,
      .summary = "Takes the lowest member of the first of several sorted sets that exists, or waits for one.",
      .cost = "O(1) for each key, then O(log n)"},
     {.name = "bzpopmax",
      .arity = -3,
      .flags = kWrite | kFast | kBlocking,
      .keys = KeysFrom(1, -2),
-     .call = BlockingPop<Direction::kBackward>,
+     .call = BlockingZPop<Direction::kBackward>,
      .summary = "Takes the highest member of the first of several sorted sets that exists, or waits for one.",
      .cost = "O(1) for each key, then O(log n)"},
     {.name = "bzmpop",

@@ -5,7 +5,7 @@ namespace {
 
 constexpr std::string_view kNoKey = "(error) NOPERM No permissions to access a key";
 constexpr std::string_view kNoChannel = "(error) NOPERM No permissions to access a channel";
-constexpr std::string_view kWrongPassword = "(error) WRONGPASS invalid username-password pair or user is disabled.";
+constexpr std::string_view kWrongPair = "(error) WRONGPASS invalid username-password pair or user is disabled.";
 
 class AclTest : public CommandTest {
  protected:
@@ -23,10 +23,10 @@ class AclTest : public CommandTest {
 
 TEST_F(AclTest, ANewUserIsOffAndMayDoNothing) {
   EXPECT_EQ(Cli("ACL SETUSER al >pw"), "OK");
-  EXPECT_EQ(Cli("AUTH al pw"), kWrongPassword);
+  EXPECT_EQ(Cli("AUTH al pw"), kWrongPair);
   EXPECT_EQ(Cli("ACL WHOAMI"), R"("default")");
   EXPECT_EQ(Cli("ACL SETUSER al on"), "OK");
-  EXPECT_EQ(Cli("AUTH al other"), kWrongPassword);
+  EXPECT_EQ(Cli("AUTH al other"), kWrongPair);
   EXPECT_EQ(Cli("AUTH al pw"), "OK");
   EXPECT_EQ(Cli("PING"), "(error) NOPERM User al has no permissions to run the 'ping' command");
   EXPECT_EQ(Cli("RESET"), "RESET");
@@ -102,7 +102,7 @@ TEST_F(AclTest, UsersOutliveFlushesAndCrashes) {
   EXPECT_EQ(Cli("ACL LIST"), users);
   Restart();
   EXPECT_EQ(Cli("DBSIZE"), "(integer) 0");
-  EXPECT_EQ(Cli("AUTH bo any"), kWrongPassword);
+  EXPECT_EQ(Cli("AUTH bo any"), kWrongPair);
   EXPECT_EQ(Cli("AUTH al pw"), "OK");
   EXPECT_EQ(Cli("SET b 1"), "OK");
 }
@@ -113,7 +113,7 @@ TEST_F(AclTest, RequirepassIsThePasswordOfTheDefaultUser) {
   EXPECT_EQ(Cli("EXEC"), "[OK, OK]");
   for (const char* line : {"AUTH first", "AUTH second"}) EXPECT_EQ(Cli(line), "OK");
   EXPECT_EQ(Cli("CONFIG SET requirepass third"), "OK");
-  EXPECT_EQ(Cli("AUTH second"), kWrongPassword);
+  EXPECT_EQ(Cli("AUTH second"), kWrongPair);
   EXPECT_EQ(Cli("AUTH third"), "OK");
   EXPECT_EQ(Cli("KEYS *"), "(error) NOPERM User default has no permissions to run the 'keys' command");
 }
@@ -123,7 +123,7 @@ TEST_F(AclTest, WithTheDefaultUserOffEveryoneMustLogIn) {
   EXPECT_EQ(Cli("PING"), "PONG");
   Reconnect();
   EXPECT_EQ(Cli("PING"), "(error) NOAUTH Authentication required.");
-  EXPECT_EQ(Cli("AUTH default any"), kWrongPassword);
+  EXPECT_EQ(Cli("AUTH default any"), kWrongPair);
 }
 
 TEST_F(AclTest, ABadRuleChangesNothing) {

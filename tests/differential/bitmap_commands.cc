@@ -1,7 +1,7 @@
 #include "tests/differential/family.h"
 
 namespace scoria::differential {
-namespace {
+namespace bitmap_family {
 
 // A few of BITOP's windows.
 constexpr int64_t kLargeBits = 8 * 700'000;
@@ -71,9 +71,10 @@ MakeCommand BitField(const std::string& name, int percent_writes) {
   };
 }
 
-}  // namespace
+}  // namespace bitmap_family
 
 Family BitmapFamily() {
+  using namespace bitmap_family;
   return {.generators = {
               {.weight = 20, .make = Form("SETBIT", {Key, Offset, Bit}), .tame = TameOffsets},
               {8, Form("GETBIT", {Key, Offset})},

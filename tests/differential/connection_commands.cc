@@ -1,7 +1,7 @@
 #include "tests/differential/family.h"
 
 namespace scoria::differential {
-namespace {
+namespace connection_family {
 
 const std::vector<Command> kServerQuestions = {
     {"WAIT", "0", "0"},
@@ -48,9 +48,10 @@ Command WithJunk(Picker& p) {
   return command;
 }
 
-}  // namespace
+}  // namespace connection_family
 
 Family ConnectionFamily() {
+  using namespace connection_family;
   std::vector<Generator> generators = {
       {2, [](Picker& p) { return p.WithOptions({"PING"}, 1, {{p.ShortValue()}}); }},
       {2, Form("ECHO", {&Picker::ShortValue})},

@@ -6,7 +6,7 @@
 #include "tests/differential/family.h"
 
 namespace scoria::differential {
-namespace {
+namespace dump_family {
 
 // Each server chooses its own forms. Tester::ExchangeDumps checks what is in them.
 constexpr Comparison kAnyPayload = {
@@ -28,9 +28,10 @@ void TameTimeToLive(Command& command, Picker& p) {
   command[2] = has_deadline ? p.OneOf({"1", "5000000000001"}) : "100000000";
 }
 
-}  // namespace
+}  // namespace dump_family
 
 Family DumpFamily() {
+  using namespace dump_family;
   return {.generators = {{4, Form("DUMP", {&Picker::AnyKey}), kAnyPayload}, {12, Restore, {}, TameTimeToLive}}};
 }
 

@@ -2,15 +2,16 @@
 #include "tests/differential/timing.h"
 
 namespace scoria::differential {
-namespace {
+namespace expiry_family {
 
 Command Expire(Picker& p, const std::string& name, const std::string& time) {
   return p.WithOptions({name, p.AnyKey(), time}, 2, {{"NX"}, {"XX"}, {"GT"}, {"LT"}});
 }
 
-}  // namespace
+}  // namespace expiry_family
 
 Family ExpiryFamily() {
+  using namespace expiry_family;
   std::vector<Generator> generators = {
       {.weight = 10,
        .make = [](Picker& p) { return Expire(p, "EXPIRE", p.TimeToLive(kSeconds)); },

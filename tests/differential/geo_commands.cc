@@ -4,7 +4,7 @@
 #include "tests/differential/family.h"
 
 namespace scoria::differential {
-namespace {
+namespace geo_family {
 
 struct Town {
   double longitude;
@@ -80,9 +80,10 @@ Command Radius(Picker& p) {
   return WithSearchOptions(p, Joined(centre, {Length(p), Unit(p)}), p.Chance(30) ? stores : ReplyOptions());
 }
 
-}  // namespace
+}  // namespace geo_family
 
 Family GeoFamily() {
+  using namespace geo_family;
   std::vector<Generator> generators = {
       {30, Add},      {3, AddMany}, {2, AddScore},     {12, Form("GEOPOS|GEOHASH", {Key, Member, Member})},
       {10, Distance}, {40, Search}, {12, SearchStore}, {30, Radius},

@@ -4,7 +4,7 @@
 #include "tests/differential/timing.h"
 
 namespace scoria::differential {
-namespace {
+namespace hash_family {
 
 std::string Key(Picker& p) { return p.Key("hash"); }
 
@@ -72,9 +72,10 @@ void CompareKey(ServerPair& servers, Picker& p, const std::string& key) {
   }
 }
 
-}  // namespace
+}  // namespace hash_family
 
 Family HashFamily() {
+  using namespace hash_family;
   std::vector<Generator> generators = {
       {50, Set},
       {10, Form("HSETNX", {Key, &Picker::Name, Value})},

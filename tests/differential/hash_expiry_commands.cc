@@ -3,7 +3,7 @@
 
 // HGETEX, HSETEX and HGETDEL are left to the transcripts, as the oracle does not have them.
 namespace scoria::differential {
-namespace {
+namespace hash_expiry_family {
 
 // Now and then enough fields for the deadlines to outgrow their packed forms.
 Command WithFields(Picker& p, Command command) {
@@ -21,9 +21,10 @@ MakeCommand OnFields(const std::string& name) {
   return [name](Picker& p) { return WithFields(p, {name, p.Key("hash")}); };
 }
 
-}  // namespace
+}  // namespace hash_expiry_family
 
 Family HashExpiryFamily() {
+  using namespace hash_expiry_family;
   std::vector<Generator> generators = {
       {.weight = 5,
        .make = [](Picker& p) { return Expire(p, "HEXPIRE", p.TimeToLive(kSeconds)); },

@@ -1,7 +1,7 @@
 #include "tests/differential/family.h"
 
 namespace scoria::differential {
-namespace {
+namespace hyperloglog_family {
 
 // HyperLogLogs are strings, whose family compares their bytes. They have keys of their own, as most other strings are
 // refused at a glance.
@@ -45,9 +45,10 @@ void TameDamage(Command& command, Picker&) {
   if (IntegerAt(command, 2).value_or(0) > 200) command[2] = "200";
 }
 
-}  // namespace
+}  // namespace hyperloglog_family
 
 Family HyperLogLogFamily() {
+  using namespace hyperloglog_family;
   std::vector<Generator> generators = {
       {30, Add},
       {20, Count},

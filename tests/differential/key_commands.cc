@@ -3,7 +3,7 @@
 #include "tests/differential/family.h"
 
 namespace scoria::differential {
-namespace {
+namespace key_family {
 
 // Where a page ends is each server's own business. The keyspace comparison checks whole walks.
 constexpr Comparison kAnyPage = {[](const Outcome& o) { return IsScanPage(o.actual); }};
@@ -51,9 +51,10 @@ Command Flush(Picker& p) {
   return Picker::WithRepeated(flush, p.Chance(35) ? 0 : 1, [&] { return Command{p.Junk()}; });
 }
 
-}  // namespace
+}  // namespace key_family
 
 Family KeyFamily() {
+  using namespace key_family;
   std::vector<Generator> generators = {
       {10, Delete},
       {12, Exists},

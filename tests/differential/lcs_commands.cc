@@ -1,7 +1,7 @@
 #include "tests/differential/family.h"
 
 namespace scoria::differential {
-namespace {
+namespace lcs_family {
 
 std::string TextKey(Picker& p) { return "text:" + std::to_string(p.Between(0, 3)); }
 
@@ -18,8 +18,11 @@ Command Lcs(Picker& p) {
   return p.WithOptions(lcs, 3, {{"LEN"}, {"IDX"}, {"IDX"}, {"WITHMATCHLEN"}, {"MINMATCHLEN", p.Index(7)}});
 }
 
-}  // namespace
+}  // namespace lcs_family
 
-Family LcsFamily() { return {.generators = {{10, Form("SET", {TextKey, Text})}, {20, Lcs}}}; }
+Family LcsFamily() {
+  using namespace lcs_family;
+  return {.generators = {{10, Form("SET", {TextKey, Text})}, {20, Lcs}}};
+}
 
 }  // namespace scoria::differential

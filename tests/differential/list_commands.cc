@@ -5,7 +5,7 @@
 #include "tests/differential/timing.h"
 
 namespace scoria::differential {
-namespace {
+namespace list_family {
 
 // At about 60 bytes an element, enough for a tree of three levels.
 constexpr int64_t kLargeLength = 4000;
@@ -68,9 +68,10 @@ void CompareKey(ServerPair& servers, Picker&, const std::string& key) {
   servers.Compare({{{"LLEN", key}}, {{"LRANGE", key, "0", "-1"}}});
 }
 
-}  // namespace
+}  // namespace list_family
 
 Family ListFamily() {
+  using namespace list_family;
   std::vector<Generator> generators = {
       {70, Push},
       {25, Pop},

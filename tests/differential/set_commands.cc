@@ -3,7 +3,7 @@
 #include "tests/differential/server_pair.h"
 
 namespace scoria::differential {
-namespace {
+namespace set_family {
 
 // Redis may fill a stored result in the order of a hash table, so those go to a key whose order does not count.
 constexpr char kStored[] = "set:stored";
@@ -110,9 +110,10 @@ void CompareKey(ServerPair& servers, Picker& p, const std::string& key) {
                    {{"DEL", "popped"}}});
 }
 
-}  // namespace
+}  // namespace set_family
 
 Family SetFamily() {
+  using namespace set_family;
   std::vector<Generator> generators = {
       {55, [](Picker& p) { return WithMembers(p, "SADD"); }},
       {30, [](Picker& p) { return WithMembers(p, "SREM"); }},

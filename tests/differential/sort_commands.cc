@@ -5,7 +5,7 @@
 #include "tests/differential/family.h"
 
 namespace scoria::differential {
-namespace {
+namespace sort_family {
 
 // These keys are this family's alone, so that they keep their types and nearly always hold numbers.
 constexpr std::string_view kListPrefix = "sortable:list:";
@@ -84,9 +84,10 @@ void AvoidZeroBytes(Command& command, Picker&) {
 // Redis's SORT fails while errno holds a range error from any earlier command. Parsing a good double clears it.
 Command ClearRangeError(const Command&) { return {"GEORADIUS_RO", "no such key", "0", "0", "0", "m"}; }
 
-}  // namespace
+}  // namespace sort_family
 
 Family SortFamily() {
+  using namespace sort_family;
   std::vector<Generator> generators = {
       {12, Form("RPUSH", {ListKey, Element, Element, Element})},
       {12, Form("SADD", {SetKey, Element, Element, Element}), {}, AvoidZeroBytes},

@@ -8,7 +8,7 @@
 #include "tests/differential/timing.h"
 
 namespace scoria::differential {
-namespace {
+namespace stream_family {
 
 using std::to_string;
 
@@ -225,9 +225,10 @@ void CompareKey(ServerPair& servers, Picker&, const std::string& key) {
   servers.Compare({{{"XINFO", "STREAM", key, "FULL", "COUNT", "0"}, kButForTimes}});
 }
 
-}  // namespace
+}  // namespace stream_family
 
 Family StreamFamily() {
+  using namespace stream_family;
   std::vector<Generator> generators = {
       {45, Add, {}, TameTrimAndId},
       {8, Trim, {}, TameTrimAndId},

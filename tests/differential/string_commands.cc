@@ -3,7 +3,7 @@
 #include "tests/differential/timing.h"
 
 namespace scoria::differential {
-namespace {
+namespace string_family {
 
 constexpr int64_t kLargeBytes = 150'000;
 
@@ -59,9 +59,10 @@ void CompareKey(ServerPair& servers, Picker&, const std::string& key) {
   servers.Compare({{{"STRLEN", key}}, {{"GET", key}}});
 }
 
-}  // namespace
+}  // namespace string_family
 
 Family StringFamily() {
+  using namespace string_family;
   std::vector<Generator> generators = {
       {.weight = 40, .make = Set, .tame = TameExpiryOptions},
       {.weight = 12, .make = GetEx, .tame = TameExpiryOptions},

@@ -10,7 +10,7 @@
 #include "tests/differential/timing.h"
 
 namespace scoria::differential {
-namespace {
+namespace zset_family {
 
 constexpr int64_t kLargeSize = 1500;
 
@@ -182,9 +182,10 @@ void CompareKey(ServerPair& servers, Picker& p, const std::string& key) {
   servers.CompareWalks({"ZSCAN", key}, {"COUNT", std::to_string(5 + p.Magnitude(500))}, 2, AsNumber);
 }
 
-}  // namespace
+}  // namespace zset_family
 
 Family SortedSetFamily() {
+  using namespace zset_family;
   std::vector<Generator> generators = {
       {80, Add, kScored},
       {20, Form("ZINCRBY", {Key, Score, &Picker::Name}), kScored},

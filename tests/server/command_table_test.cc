@@ -7,7 +7,7 @@
 namespace scoria {
 namespace {
 
-using Words = std::vector<std::string_view>;
+using Request = std::vector<std::string_view>;
 
 constexpr Command kCommands[] = {
     {.name = "get", .arity = 2},
@@ -17,14 +17,14 @@ constexpr Command kCommands[] = {
 };
 
 // The name of the command found, or the error.
-std::string Find(const Words& words) {
+std::string Find(const Request& words) {
   static const CommandTable kTable({{"test", kCommands}});
   const Result<const Command*> command = kTable.Find(words);
   return command.ok() ? std::string((*command)->name) : ErrorText(command.status(), "");
 }
 
-Words KeysOf(KeySpec spec, const Words& words) {
-  Words keys;
+Request KeysOf(KeySpec spec, const Request& words) {
+  Request keys;
   AppendKeys({.keys = spec}, words, keys);
   return keys;
 }
@@ -56,27 +56,27 @@ TEST(CommandTableTest, QuotesOnlyTheStartOfLongWords) {
 }
 
 TEST(AppendKeysTest, FollowsRanges) {
-  EXPECT_EQ(KeysOf({}, {"ping", "a"}), Words{});
-  EXPECT_EQ(KeysOf(KeyAt(1), {"set", "a", "1"}), Words{"a"});
-  EXPECT_EQ(KeysOf(KeyAt(2), {"short", "a"}), Words{});
-  EXPECT_EQ(KeysOf(KeysFrom(1, -1, 2), {"mset", "a", "1", "b", "2"}), (Words{"a", "b"}));
-  EXPECT_EQ(KeysOf(KeysFrom(1, -2), {"blpop", "a", "b", "0"}), (Words{"a", "b"}));
+  EXPECT_EQ(KeysOf({}, {"ping", "a"}), Request{});
+  EXPECT_EQ(KeysOf(KeyAt(1), {"set", "a", "1"}), Request{"a"});
+  EXPECT_EQ(KeysOf(KeyAt(2), {"short", "a"}), Request{});
+  EXPECT_EQ(KeysOf(KeysFrom(1, -1, 2), {"mset", "a", "1", "b", "2"}), (Request{"a", "b"}));
+  EXPECT_EQ(KeysOf(KeysFrom(1, -2), {"blpop", "a", "b", "0"}), (Request{"a", "b"}));
 }
 
 TEST(AppendKeysTest, TrustsOnlyACountThatFits) {
-  EXPECT_EQ(KeysOf(KeysCountedAt(1), {"lmpop", "2", "a", "b", "left"}), (Words{"a", "b"}));
-  EXPECT_EQ(KeysOf(KeysCountedAt(1), {"lmpop"}), Words{});
+  EXPECT_EQ(KeysOf(KeysCountedAt(1), {"lmpop", "2", "a", "b", "left"}), (Request{"a", "b"}));
+  EXPECT_EQ(KeysOf(KeysCountedAt(1), {"lmpop"}), Request{});
   for (const char* count : {"0", "-1", "3", "x", "9223372036854775807"}) {
-    EXPECT_EQ(KeysOf(KeysCountedAt(1), {"lmpop", count, "a", "left"}), Words{}) << count;
+    EXPECT_EQ(KeysOf(KeysCountedAt(1), {"lmpop", count, "a", "left"}), Request{}) << count;
   }
 }
 
 TEST(AppendKeysTest, TakesHalfOfWhatFollowsStreams) {
-  EXPECT_EQ(KeysOf(KeysAfterStreams(1), {"xread", "count", "1", "Streams", "a", "b", "0", "0"}), (Words{"a", "b"}));
+  EXPECT_EQ(KeysOf(KeysAfterStreams(1), {"xread", "count", "1", "Streams", "a", "b", "0", "0"}), (Request{"a", "b"}));
   EXPECT_EQ(KeysOf(KeysAfterStreams(4), {"xreadgroup", "noack", "group", "streams", "streams", "streams", "a", ">"}),
-            Words{"a"});
-  EXPECT_EQ(KeysOf(KeysAfterStreams(1), {"xread", "count", "1", "streams"}), Words{});
-  EXPECT_EQ(KeysOf(KeysAfterStreams(1), {"xread", "a", "group"}), Words{});
+            Request{"a"});
+  EXPECT_EQ(KeysOf(KeysAfterStreams(1), {"xread", "count", "1", "streams"}), Request{});
+  EXPECT_EQ(KeysOf(KeysAfterStreams(1), {"xread", "a", "group"}), Request{});
 }
 
 TEST(ErrorTextTest, StartsWithTheErrorsCode) {

@@ -13,8 +13,8 @@ namespace {
 using std::to_string;
 
 constexpr int kAccounts = 5;
-constexpr int kClients = 8;
-constexpr int kTurns = kSanitized ? 60 : 250;
+constexpr int kTellers = 8;
+constexpr int kTransfersEach = kSanitized ? 60 : 250;
 
 // One client of a bank. Account N is the keys version:N and balance:N. A cheque is a token that goes from the
 // list "issued" to the list "cleared", and is then cashed. Its three steps are its versions.
@@ -170,10 +170,10 @@ TEST_P(SerializabilityTest, TransfersOfEveryKindHaveOneOrderThatAgreesWithRealTi
   std::atomic<int64_t> clock = 0;
   std::vector<Teller> tellers;
   std::vector<std::function<void()>> tasks;
-  for (int number = 0; number < kClients; ++number) {
+  for (int number = 0; number < kTellers; ++number) {
     tellers.emplace_back(server, clock, number + 1);
     tasks.emplace_back([&, number] {
-      for (int turn = 0; turn < kTurns; ++turn) tellers[number].TakeTurn();
+      for (int turn = 0; turn < kTransfersEach; ++turn) tellers[number].TakeTurn();
     });
   }
   RunTogether(tasks);

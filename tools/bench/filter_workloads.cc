@@ -65,7 +65,7 @@ constexpr Dataset kCuckooFilter = {.name = "cuckoo",
                                    .load = LoadCuckoo,
                                    .read_whole = ReadCuckoo};
 
-constexpr Workload kWorkloads[] = {
+constexpr Workload kFilterWorkloads[] = {
     {.name = "bloom",
      .summary = "One Bloom filter of --keys items: BF.EXISTS 75%, BF.ADD of a new item 25%",
      .data = &kBloomFilter,
@@ -80,6 +80,6 @@ constexpr Workload kWorkloads[] = {
 
 }  // namespace
 
-std::span<const Workload> FilterWorkloads() { return kWorkloads; }
+std::span<const Workload> FilterWorkloads() { return kFilterWorkloads; }
 
 }  // namespace scoria::bench

@@ -103,7 +103,7 @@ constexpr Dataset kOneHash = {.name = "hash",
                               .load = SetFields,
                               .read_whole = ReadFields};
 
-constexpr Workload kWorkloads[] = {
+constexpr Workload kHashWorkloads[] = {
     {.name = "session",
      .summary = "Hashes of 400 B in 8 fields: HGETALL 75%, HSET and EXPIRE 20%, a new session 5%",
      .data = &kSessions,
@@ -121,6 +121,6 @@ constexpr Workload kWorkloads[] = {
 
 }  // namespace
 
-std::span<const Workload> HashWorkloads() { return kWorkloads; }
+std::span<const Workload> HashWorkloads() { return kHashWorkloads; }
 
 }  // namespace scoria::bench

@@ -83,7 +83,7 @@ constexpr Dataset kOneList = {.name = "list",
                               .load = PushItems,
                               .read_whole = ReadItems};
 
-constexpr Workload kWorkloads[] = {
+constexpr Workload kListWorkloads[] = {
     {.name = "feed",
      .summary = "Lists of 100 items of 100 B: LRANGE of 10 items 75%, LPUSH and LTRIM 25%",
      .data = &kFeeds,
@@ -103,6 +103,6 @@ constexpr Workload kWorkloads[] = {
 
 }  // namespace
 
-std::span<const Workload> ListWorkloads() { return kWorkloads; }
+std::span<const Workload> ListWorkloads() { return kListWorkloads; }
 
 }  // namespace scoria::bench

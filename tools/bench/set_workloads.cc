@@ -60,7 +60,7 @@ constexpr Dataset kOneSet = {.name = "set",
                              .load = AddMembers,
                              .read_whole = ReadMembers};
 
-constexpr Workload kWorkloads[] = {
+constexpr Workload kSetWorkloads[] = {
     {.name = "algebra",
      .summary = "Pairs of sets of 100: SINTER 50%, SUNION 25%, SDIFF 25%",
      .data = &kTags,
@@ -75,6 +75,6 @@ constexpr Workload kWorkloads[] = {
 
 }  // namespace
 
-std::span<const Workload> SetWorkloads() { return kWorkloads; }
+std::span<const Workload> SetWorkloads() { return kSetWorkloads; }
 
 }  // namespace scoria::bench

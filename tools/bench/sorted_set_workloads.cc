@@ -169,7 +169,7 @@ constexpr Dataset kCity = {.name = "places",
                            .load = AddPlaces,
                            .read_whole = ReadPlaces};
 
-constexpr Workload kWorkloads[] = {
+constexpr Workload kSortedSetWorkloads[] = {
     {.name = "timeline",
      .summary = "Sorted sets capped at 200: ZADD, ZREMRANGEBYRANK, ZREVRANGE of 10",
      .data = &kTimelines,
@@ -212,6 +212,6 @@ constexpr Workload kWorkloads[] = {
 
 }  // namespace
 
-std::span<const Workload> SortedSetWorkloads() { return kWorkloads; }
+std::span<const Workload> SortedSetWorkloads() { return kSortedSetWorkloads; }
 
 }  // namespace scoria::bench

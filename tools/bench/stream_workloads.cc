@@ -95,7 +95,7 @@ constexpr Dataset kOneStream = {.name = "history",
                                 .load = EachKey<AppendToHistory>,
                                 .read_whole = ReadHistory};
 
-constexpr Workload kWorkloads[] = {
+constexpr Workload kStreamWorkloads[] = {
     {.name = "stream", .summary = "Streams of 100 B entries: XADD MAXLEN 1000", .data = &kLogs, .operate = AppendToLog},
     {.name = "group",
      .summary = "A stream and a consumer group for each connection: XADD MAXLEN 100, XREADGROUP, XACK",
@@ -112,6 +112,6 @@ constexpr Workload kWorkloads[] = {
 
 }  // namespace
 
-std::span<const Workload> StreamWorkloads() { return kWorkloads; }
+std::span<const Workload> StreamWorkloads() { return kStreamWorkloads; }
 
 }  // namespace scoria::bench

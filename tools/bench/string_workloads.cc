@@ -79,7 +79,7 @@ constexpr Dataset kVisitors = {.name = "visitors",
                                .load = EachKey<LoadVisitors>,
                                .read_whole = EachKey<CountVisitors>};
 
-constexpr Workload kWorkloads[] = {
+constexpr Workload kStringWorkloads[] = {
     {.name = "get", .summary = "GET of 200 B strings", .data = &kStrings, .operate = GetString, .only_reads = true},
     {.name = "set", .summary = "SET over existing 200 B strings", .data = &kStrings, .operate = SetString},
     {.name = "bits", .summary = "Bitmaps of a million bits: SETBIT, GETBIT", .data = &kBitmaps, .operate = UseBitmap},
@@ -92,6 +92,6 @@ constexpr Workload kWorkloads[] = {
 
 }  // namespace
 
-std::span<const Workload> StringWorkloads() { return kWorkloads; }
+std::span<const Workload> StringWorkloads() { return kStringWorkloads; }
 
 }  // namespace scoria::bench
