@@ -186,8 +186,8 @@ void ListpackBuilder::AddInteger(int64_t value) {
   EndEntry(start);
 }
 
-// Seven bits a byte, the highest first, with the top bit set in all but the first. Redis takes one byte more than it
-// needs for the largest size of each length but the shortest, and finds the next entry by the same rule.
+// Seven bits a byte, the highest first, with the top bit set in all but the first. Redis 7.4 takes one byte more than
+// it needs for the largest size of each length but the shortest, and finds the next entry by the same rule.
 void ListpackBuilder::EndEntry(size_t start) {
   const uint64_t size = entries_.size() - start;
   const size_t bytes = size < 128 ? 1 : encoding::VarintSize(size + 1);
