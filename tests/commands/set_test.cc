@@ -136,6 +136,7 @@ TEST_F(SetTest, ALargePopTakesEvenlyAndKeepsTheRestAndTheDeadline) {
 TEST_F(SetTest, ASetThatHasLostMostOfItsMembersIsOneRowAgain) {
   Load({"SADD", "s"}, Numbered("m", 0, 2000));
   Cli("EXPIRE s 100");
+  Restart();
   Load({"SREM", "s"}, Numbered("m", 1, 2000));
   EXPECT_EQ(Cli("TTL s"), Integer(100));
   EXPECT_EQ(ColdReads("SMEMBERS s", R"(["m0"])"), 1);

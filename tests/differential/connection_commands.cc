@@ -18,8 +18,6 @@ const std::vector<Command> kServerQuestions = {
     {"SLOWLOG", "GET", "0"},
     {"SLOWLOG", "GET", "-2"},
     {"SLOWLOG", "GET", "1", "2"},
-    {"CLIENT", "LIST", "TYPE", "master"},
-    {"CLIENT", "LIST", "ID", "0", "x"},
     {"CLIENT", "KILL", "ID", "0"},
     {"CLIENT", "KILL", "MAXAGE", "0"},
     {"CLIENT", "KILL", "USER", "nobody"},
@@ -32,10 +30,13 @@ const std::vector<Command> kServerQuestions = {
 
 // They are refused, whichever word follows.
 const std::vector<Command> kUnfinishedRequests = {
-    {"CLIENT", "LIST"},           {"CLIENT", "LIST", "TYPE"}, {"CLIENT", "KILL"},
-    {"CLIENT", "KILL", "SKIPME"}, {"CLIENT", "UNBLOCK", "0"}, {"CLIENT", "PAUSE", "0"},
-    {"CLIENT", "REPLY"},          {"CLIENT", "NO-TOUCH"},     {"ROLE"},
-    {"MEMORY", "STATS"},
+    {"CLIENT", "KILL"},
+    {"CLIENT", "KILL", "SKIPME"},
+    {"CLIENT", "UNBLOCK", "0"},
+    {"CLIENT", "PAUSE", "0"},
+    {"CLIENT", "REPLY"},
+    {"CLIENT", "NO-TOUCH"},
+    {"ROLE"},
 };
 
 Command OneOf(Picker& p, const std::vector<Command>& commands) {

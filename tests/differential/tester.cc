@@ -18,10 +18,11 @@ bool HasDeadlineOption(const Command& command) {
   });
 }
 
-// Redis's WATCH overlooks what these change.
+// Redis's WATCH overlooks what these change. For BITFIELD, that is a key which grows though every step overflows.
 bool EscapesWatch(const Command& command) {
-  return std::ranges::any_of(std::array{"XGROUP", "XREADGROUP", "XACK", "XCLAIM", "XAUTOCLAIM", "XSETID", "PFDEBUG"},
-                             [&](const char* name) { return absl::EqualsIgnoreCase(command[0], name); });
+  return std::ranges::any_of(
+      std::array{"XGROUP", "XREADGROUP", "XACK", "XCLAIM", "XAUTOCLAIM", "XSETID", "PFDEBUG", "BITFIELD"},
+      [&](const char* name) { return absl::EqualsIgnoreCase(command[0], name); });
 }
 
 }  // namespace
