@@ -28,11 +28,11 @@ Client::Client(const Endpoint& endpoint) : context_(Connect(endpoint), redisFree
   if (!endpoint.password.empty()) Call("AUTH", endpoint.password.c_str());
 }
 
-std::string Client::Call(const char* command, const char* argument) {
-  const char* words[] = {command, argument};
+std::string Client::Call(const char* command, const char* first, const char* second) {
+  const char* words[] = {command, first, second};
+  const int count = first == nullptr ? 1 : second == nullptr ? 2 : 3;
   const std::unique_ptr<redisReply, void (*)(void*)> reply(
-      static_cast<redisReply*>(redisCommandArgv(context_.get(), argument == nullptr ? 1 : 2, words, nullptr)),
-      freeReplyObject);
+      static_cast<redisReply*>(redisCommandArgv(context_.get(), count, words, nullptr)), freeReplyObject);
   if (!reply) Fail("{} failed: {}", command, context_->errstr);
   if (reply->type == REDIS_REPLY_ERROR) Fail("{} failed: {}", command, reply->str);
   return reply->str == nullptr ? std::string() : std::string(reply->str, reply->len);

@@ -22,7 +22,7 @@ class Client {
   explicit Client(const Endpoint& endpoint);
 
   // Returns a string reply. Fails on an error reply.
-  std::string Call(const char* command, const char* argument = nullptr);
+  std::string Call(const char* command, const char* first = nullptr, const char* second = nullptr);
   // `command` must be one that needs arguments.
   bool HasCommand(const char* command);
   std::map<std::string, std::string> Info(const char* section = nullptr);

@@ -28,6 +28,7 @@ void Check(int status, std::string_view action) {
 struct Connection {
   uv_pipe_t handle;  // libuv's pipe wraps any connected stream socket, TCP included.
   size_t number = 0;
+  bool is_subscriber = false;
   CommandQueue queue;
   ReplySkimmer skimmer;
   size_t sent = 0;
@@ -77,10 +78,13 @@ class Driver {
     while (uv_loop_close(&loop_) == UV_EBUSY) uv_run(&loop_, UV_RUN_DEFAULT);
   }
 
-  void Connect(const Endpoint& endpoint) {
+  // With a `channel`, it is a subscriber. Those come last.
+  void Connect(const Endpoint& endpoint, const char* channel = nullptr) {
     Client client(endpoint);
-    client.Call("PING");  // Once it answers, the server has accepted the connection.
+    client.Call(channel == nullptr ? "PING" : "SUBSCRIBE", channel);  // Once it answers, the server has accepted it.
     Connection& connection = connections_.emplace_back();
+    connection.is_subscriber = channel != nullptr;
+    ++(connection.is_subscriber ? subscribers_ : busy_connections_);
     connection.number = connections_.size() - 1;
     Check(uv_pipe_init(&loop_, &connection.handle, 0), "set up a connection");
     connection.handle.data = &connection;
@@ -92,8 +96,9 @@ class Driver {
     uv_timer_init(&loop_, &watchdog_);
     uv_timer_start(&watchdog_, OnWatchdog, kWatchdogPeriodMs, kWatchdogPeriodMs);
     started_at_ = now_ = Clock::now();
-    busy_connections_ = connections_.size();
-    for (Connection& connection : connections_) SendBatch(connection);
+    for (Connection& connection : connections_) {
+      if (!connection.is_subscriber) SendBatch(connection);
+    }
     if (busy_connections_ > 0) uv_run(&loop_, UV_RUN_DEFAULT);
     if (failure_) std::rethrow_exception(failure_);
     return {.elapsed = now_ - started_at_, .latency_ns = std::move(latency_ns_)};
@@ -134,6 +139,10 @@ class Driver {
 
   void Receive(Connection& connection, std::string_view input) {
     now_ = Clock::now();
+    if (connection.is_subscriber) {
+      while (connection.skimmer.Next(input)) ++messages_;
+      return StopIfDone();
+    }
     const size_t answered_before = connection.answered;
     while (!input.empty()) {
       if (connection.answered == connection.sent) Fail("the server sent more replies than it got commands");
@@ -160,9 +169,14 @@ class Driver {
     if (connection.sent > 0) {
       connection.sent_at = Clock::now();
       Write(connection.stream(), queue.BytesOfFirst(connection.sent));
-    } else if (--busy_connections_ == 0) {
-      uv_stop(&loop_);
+    } else {
+      --busy_connections_;
+      StopIfDone();
     }
+  }
+
+  void StopIfDone() {
+    if (busy_connections_ == 0 && messages_ >= subscribers_ * latency_ns_.count()) uv_stop(&loop_);
   }
 
   const size_t depth_;
@@ -174,6 +188,8 @@ class Driver {
   std::deque<Connection> connections_;  // libuv holds their addresses.
   std::vector<char> read_buffer_ = std::vector<char>(kReadBufferBytes);
   size_t busy_connections_ = 0;
+  size_t subscribers_ = 0;
+  uint64_t messages_ = 0;
   std::exception_ptr failure_;
 
   Clock::time_point started_at_;
@@ -183,9 +199,11 @@ class Driver {
 
 }  // namespace
 
-Timings Drive(const Endpoint& endpoint, const Traffic& traffic, const CommandSource& source, Seconds limit) {
+Timings Drive(const Endpoint& endpoint, const Traffic& traffic, const CommandSource& source, Seconds limit,
+              const Audience& audience) {
   Driver driver(traffic.depth, source, limit);
   for (size_t count = 0; count < traffic.connections; ++count) driver.Connect(endpoint);
+  for (size_t count = 0; count < audience.subscribers; ++count) driver.Connect(endpoint, audience.channel);
   return std::move(driver).Run();
 }
 

@@ -51,6 +51,7 @@ Timings Exercise(const Endpoint& endpoint, const Trial& trial) {
   if (workload.key_per_connection && trial.key_count < trial.traffic.connections) {
     Fail("{} needs at least as many keys as connections", workload.name);
   }
+  if (workload.script != nullptr) Client(endpoint).Call("SCRIPT", "LOAD", workload.script);
   Random random(trial.seed);
   const KeyChooser keys(trial.distribution, trial.key_count);
   uint64_t steps = 0;
@@ -60,7 +61,7 @@ Timings Exercise(const Endpoint& endpoint, const Trial& trial) {
     workload.operate(workload.key_per_connection ? connection : keys.Next(random), random, queue);
     return true;
   };
-  return Drive(endpoint, trial.traffic, source, trial.duration);
+  return Drive(endpoint, trial.traffic, source, trial.duration, workload.audience);
 }
 
 std::optional<Seconds> CpuTimeFromInfo(const Endpoint& endpoint) {

@@ -16,6 +16,7 @@ std::span<const Workload> SetWorkloads();
 std::span<const Workload> SortedSetWorkloads();
 std::span<const Workload> StreamWorkloads();
 std::span<const Workload> FilterWorkloads();
+std::span<const Workload> CoordinationWorkloads();
 
 template <Step kStep>
 void EachKey(KeyRange keys, Random& random, CommandQueue& queue) {

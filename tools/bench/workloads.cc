@@ -14,7 +14,7 @@ std::vector<Workload> GatherWorkloads() {
   std::vector<Workload> all = {
       {.name = "ping", .summary = "PING: the limit of the network and the client", .operate = Ping}};
   for (const auto table : {StringWorkloads(), HashWorkloads(), ListWorkloads(), SetWorkloads(), SortedSetWorkloads(),
-                           StreamWorkloads(), FilterWorkloads()}) {
+                           StreamWorkloads(), FilterWorkloads(), CoordinationWorkloads()}) {
     all.insert(all.end(), table.begin(), table.end());
   }
   return all;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "tools/bench/command_queue.h"
+#include "tools/bench/driver.h"
 #include "tools/bench/random.h"
 
 namespace scoria::bench {
@@ -40,6 +41,8 @@ struct Workload {
   bool only_reads = false;
   const char* needs = nullptr;      // A command that not every server has.
   bool key_per_connection = false;  // Each connection keeps to a key of its own.
+  const char* script = nullptr;     // Loaded before each run, for EVALSHA.
+  Audience audience;
 
   uint32_t default_key_count() const { return data == nullptr ? 1 : data->default_key_count; }
 };
