@@ -30,3 +30,7 @@ class RedisCliTest(ServerTestCase):
     def test_bigkeys_finds_the_longest_feed(self):
         self.cli(stdin="RPUSH short a\nRPUSH long a b c\nHSET session user al\nSET greeting hello\n")
         self.assertRegex(self.cli("--bigkeys"), r"Biggest +list found .*long.* has 3 items")
+
+    def test_memkeys_finds_the_heaviest_hash(self):
+        self.cli(stdin=f"HSET light user al\nHSET heavy photo {'x' * 5000}\nRPUSH feed a\n")
+        self.assertRegex(self.cli("--memkeys"), r"Biggest +hash found .*heavy.* has \d{4} bytes")

@@ -5,7 +5,7 @@ import pickle
 
 import redis
 
-from server import ServerTestCase
+from server import TIMEOUT_S, ServerTestCase
 
 
 class RedisPyTest(ServerTestCase):
@@ -57,6 +57,30 @@ class RedisPyTest(ServerTestCase):
         fields = {f"field:{number}": str(number) for number in range(5000)}
         client.hset("profile", mapping=fields)
         self.assertEqual(dict(client.hscan_iter("profile", count=100)), fields)
+
+    def test_watched_transfers_keep_the_total(self):
+        client = self.connect()
+        client.mset({"al": 100, "bo": 0})
+
+        def transfer(pipeline):
+            al, bo = map(int, pipeline.mget("al", "bo"))
+            pipeline.multi()
+            pipeline.set("al", al - 1).set("bo", bo + 1)
+
+        with concurrent.futures.ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda _: client.transaction(transfer, "al", "bo"), range(60)))
+        self.assertEqual(client.mget("al", "bo"), [b"40", b"60"])
+
+    def test_subscriber_hears_of_a_restored_key_and_its_expiry(self):
+        client = self.connect()
+        client.hset("session", "user", "al")
+        client.config_set("notify-keyspace-events", "Kgx")
+        subscriber = self.enterContext(client.pubsub())
+        subscriber.subscribe("__keyspace@0__:copy")
+        self.assertEqual(subscriber.get_message(timeout=TIMEOUT_S)["type"], "subscribe")
+        client.restore("copy", 50, client.dump("session"))
+        events = [subscriber.get_message(timeout=TIMEOUT_S)["data"] for _ in range(2)]
+        self.assertEqual(events, [b"restore", b"expired"])
 
     def test_errors_become_the_librarys_exceptions(self):
         client = self.connect()
