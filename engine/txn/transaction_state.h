@@ -22,7 +22,9 @@ struct Transaction::State {
   struct NamedKey {
     uint32_t database;
     std::string name;
-    auto operator<=>(const NamedKey&) const = default;
+    bool operator>(const NamedKey& other) const {
+      return database != other.database ? database > other.database : name > other.name;
+    }
   };
 
   explicit State(Transaction& txn) : committer(txn) {}

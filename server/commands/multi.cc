@@ -43,8 +43,7 @@ Status Exec(ArgCursor& /*args*/, Call& call, ReplyWriter& reply) {
     const Command& command = queue.command(index);
     queue.GetWords(index, words);
     const uint64_t mark = reply.Mark();
-    const Status status =
-        Call::MustDefer(command) ? call.Defer(command, words, reply) : call.Run(command, words, reply);
+    Status status = Call::MustDefer(command) ? call.Defer(command, words, reply) : call.Run(command, words, reply);
     if (status.ok()) continue;
     if (!status.is_refusal()) return status;
     reply.Rewind(mark);

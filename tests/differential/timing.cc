@@ -38,7 +38,8 @@ void TameTimeout(Command& command, size_t position, int64_t units_per_second) {
   if (position >= command.size()) return;
   char* end = nullptr;
   const double timeout = std::strtod(command[position].c_str(), &end);
-  const bool may_be_valid = end != command[position].c_str() && timeout > -1 && timeout < kLargestTime;
+  const bool may_be_valid =
+      end != command[position].c_str() && timeout > -1 && timeout < static_cast<double>(kLargestTime);
   if (may_be_valid) command[position] = units_per_second == kSeconds ? "0.001" : "1";
 }
 
