@@ -11,6 +11,7 @@ build_packages=(
   g++ cmake ninja-build pkg-config ccache protobuf-compiler
   libabsl-dev libcli11-dev libfast-float-dev libfmt-dev libjemalloc-dev libhiredis-dev liblz4-dev libprotobuf-dev librocksdb-dev
   liblzf-dev libspdlog-dev libssl-dev libuv1-dev libxxhash-dev
+  liblua5.1-0-dev lua-bitop-dev lua-cjson-dev
 )
 test_packages=(libgmock-dev libgtest-dev openssl python3-redis redis-tools)
 lint_packages=(clang-format clang-tidy flake8 git jq shellcheck)

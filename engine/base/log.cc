@@ -25,8 +25,10 @@ Status OpenLogFile(const std::string& path) {
 
 void SetLogLevel(LogLevel level) { lowest_level = level; }
 
+bool IsLogged(LogLevel level) { return level >= lowest_level; }
+
 void Log(LogLevel level, std::string_view message) {
-  if (level < lowest_level) return;
+  if (!IsLogged(level)) return;
   std::string line;
   for (const char& byte : message) {
     if (static_cast<unsigned char>(byte) < ' ' || byte == '\x7f') {

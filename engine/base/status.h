@@ -26,6 +26,7 @@ enum class Error : uint8_t {
   kTooLarge,
   kIo,
   kDamaged,
+  kStopped,  // From outside. The message says by what.
 
   // The attempt leaves no trace and is to be made again. Clients never see these.
   kKeyBusy,      // Another transaction holds a key.

@@ -31,6 +31,8 @@ enum EventKind : uint32_t {
   kKeyReadEvent = 1U << 14,
   // The server has stored a user's rules.
   kUserEvent = 1U << 20,
+  // A line for the log, as `subject`, with its level as `database`.
+  kLogEvent = 1U << 21,
 };
 
 // Something that a transaction makes known if it commits.

@@ -243,6 +243,8 @@ void Transaction::ShedRows() {
 
 void Transaction::DependOn(uint64_t position) { state_->depends_on = std::max(state_->depends_on, position); }
 
+uint64_t Transaction::awaited_position() const { return state_->depends_on; }
+
 Database& Transaction::DatabaseAt(int index) {
   if (index == kSystemDatabase) [[unlikely]]
     return core_.system_database;
@@ -335,7 +337,7 @@ Result<uint64_t> Transaction::Commit() {
 }
 
 Status Transaction::Abandon(Status cause) {
-  if (!cause.is_retry() && !DatabasesUnchanged()) cause = Error::kRestart;
+  if (!cause.is_retry() && cause.error() != Error::kStopped && !DatabasesUnchanged()) cause = Error::kRestart;
   if (!cause.is_retry()) state_->contended_keys.clear();
   state_->committer.Undo();
   End();

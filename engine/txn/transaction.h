@@ -129,6 +129,7 @@ class Transaction {
   void CountExpiredFields(uint64_t count);
   // Makes the results wait for a journal position.
   void DependOn(uint64_t position);
+  uint64_t awaited_position() const;
   // The selected database's header rows at this instant, with this transaction's changes. It needs a worker.
   Result<std::unique_ptr<RowCursor>> SnapshotHeaders();
 

@@ -162,17 +162,19 @@ Result<int64_t> SortQuery::Store(Transaction& txn, std::string_view source, std:
   txn.ReportMisses(true);
   SCORIA_ASSIGN(Key* const source_key, txn.Open(source));
   SortQuery query = *this;
-  // What is stored must not depend on a set's accidental order.
-  if (!is_sorted && source_key->type() == ValueType::kSet) {
-    query.is_sorted = query.as_text = true;
-    query.by = "#";
-  }
+  query.AvoidAccidentalOrder(*source_key);
   Key& scratch = txn.Scratch();
   List list(scratch);
   const auto push = [&](Value value) { return list.Push(List::End::kRight, value.value_or("")); };
   SCORIA_ASSIGN(const int64_t stored, Run(txn, query, *source_key, /*is_stored=*/true, push));
   scratch.StoreIn(*target_key, kListEvent, "sortstore");
   return stored;
+}
+
+void SortQuery::AvoidAccidentalOrder(const Key& source) {
+  if (is_sorted || source.type() != ValueType::kSet) return;
+  is_sorted = as_text = true;
+  by = "#";
 }
 
 void SortQuery::SortBy(std::string_view pattern) {

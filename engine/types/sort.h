@@ -27,6 +27,8 @@ struct SortQuery {
 
   // A pattern with no star turns sorting off for good.
   void SortBy(std::string_view pattern);
+  // Sorts a set even so, as Redis does for a result that is stored or goes to a script.
+  void AvoidAccidentalOrder(const Key& source);
 
   bool is_sorted = true;
   std::string_view by = "#";

@@ -17,6 +17,7 @@ std::string ErrorText(const Status& status, std::string_view command_name) {
     case Error::kNotFloat:
       return "ERR value is not a valid float";
     case Error::kInvalid:
+    case Error::kStopped:
       return fmt::format("ERR {}", status.message());
     case Error::kCoded:
       return std::string(status.message());

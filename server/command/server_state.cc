@@ -5,6 +5,7 @@
 #include "engine/base/random.h"
 #include "engine/runtime/engine.h"
 #include "server/config/live_config.h"
+#include "server/script/scripting.h"
 
 namespace scoria {
 namespace {
@@ -24,12 +25,14 @@ ServerState::ServerState(LiveConfig& live_config, Engine& open_engine, const Com
       request_shutdown(std::move(shut_down)),
       loop_count(config.Get()->io_threads),
       run_id(NewRunId()),
+      scripting(std::make_unique<Scripting>()),
       users(*config.Get(), channels) {
   Apply(*config.Get());
   engine.SetEventSink([this](const CommittedEvents& committed) {
     users.Follow(committed);
     notifications.Publish(committed);
     tracking.Follow(committed);
+    WriteScriptLog(committed);
   });
 }
 
@@ -45,6 +48,7 @@ void ServerState::Apply(const Config& settings) {
   users.Apply(settings);
   notifications.Configure(settings.notify_keyspace_events);
   tracking.SetLimits(settings.tracking_table_max_keys, settings.maxmemory_bytes / 16);
+  scripting->Apply(settings);
 }
 
 }  // namespace scoria

@@ -18,6 +18,7 @@ namespace scoria {
 class CommandTable;
 class Engine;
 class LiveConfig;
+class Scripting;
 
 // What all connections share. The plain members do not change once the event loops run.
 struct ServerState {
@@ -41,6 +42,7 @@ struct ServerState {
   int loop_count;
   std::chrono::steady_clock::time_point start_time = std::chrono::steady_clock::now();
   std::string run_id;
+  std::unique_ptr<Scripting> scripting;
 
   Clients clients;
   Channels channels;

@@ -9,6 +9,8 @@ namespace {
 std::vector<CommandGroup> AllGroups() {
   std::vector<CommandGroup> groups = DataCommandGroups();
   groups.push_back({"transactions", MultiCommands()});
+  groups.push_back({"scripting", EvalCommands()});
+  groups.push_back({"scripting", FunctionCommands()});
   groups.push_back({"pubsub", PubSubCommands()});
   groups.push_back({"connection", ConnectionCommands()});
   groups.push_back({"connection", ClientCommands()});

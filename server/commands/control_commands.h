@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "server/command/command.h"
+#include "server/config/version.h"
 
 namespace scoria {
 
@@ -24,10 +25,9 @@ std::span<const Command> LatencyCommands();
 std::span<const Command> MemoryReportCommands();
 std::span<const Command> StandaloneCommands();
 std::span<const Command> MultiCommands();
+std::span<const Command> EvalCommands();
+std::span<const Command> FunctionCommands();
 std::span<const Command> PubSubCommands();
-
-// The release of Redis whose replies Scoria gives. Clients choose their features by it.
-inline constexpr std::string_view kRedisVersion = "7.4.0";
 
 // Refuses a name that could not be told from its neighbours in a list of clients.
 Status CheckClientName(std::string_view name);

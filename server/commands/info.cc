@@ -17,6 +17,7 @@
 #include "server/commands/control_commands.h"
 #include "server/config/live_config.h"
 #include "server/resp/reply_writer.h"
+#include "server/script/scripting.h"
 #include "server/stats/allocator.h"
 
 namespace scoria {
@@ -127,6 +128,15 @@ void AddMemory(Report& report) {
   }
   AddSize(report, "maxmemory", report.config().maxmemory_bytes);
   report.Add("maxmemory_policy", "noeviction");
+  Scripting& scripting = *report.server().scripting;
+  const size_t eval_bytes = scripting.InterpreterBytes(ScriptKind::kEval);
+  const size_t function_bytes = scripting.InterpreterBytes(ScriptKind::kFunction);
+  AddSize(report, "used_memory_lua", eval_bytes);
+  report.Add("used_memory_vm_eval", eval_bytes);
+  report.Add("used_memory_vm_functions", function_bytes);
+  AddSize(report, "used_memory_vm_total", eval_bytes + function_bytes);
+  AddSize(report, "used_memory_scripts", scripting.scripts().bytes() + scripting.functions().bytes());
+  report.Add("number_of_cached_scripts", scripting.scripts().size());
 }
 
 void AddPersistence(Report& report) {
@@ -161,6 +171,7 @@ void AddStats(Report& report) {
   report.AddCount("expired_subkeys", report.engine().expired_fields);
   report.AddCount("expired_keys", report.engine().expired_keys);
   report.Add("evicted_keys", 0);
+  report.AddCount("evicted_scripts", server.scripting->scripts().evictions());
   const Tracking::Counts tracked = server.tracking.Count();
   report.Add("tracking_total_keys", tracked.keys);
   report.Add("tracking_total_items", tracked.items);

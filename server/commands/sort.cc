@@ -4,7 +4,7 @@
 
 #include "server/command/arg_cursor.h"
 #include "server/commands/data_commands.h"
-#include "server/resp/reply_writer.h"
+#include "server/dispatch/call.h"
 
 namespace scoria {
 namespace {
@@ -45,7 +45,8 @@ Status ReplyWithSorted(Transaction& txn, const SortQuery& query, std::string_vie
 
 // SORT | SORT_RO key [BY pattern] [LIMIT offset count] [GET pattern ...] [ASC | DESC] [ALPHA] [STORE target]
 template <bool MayStore>
-Status Sort(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
+Status Sort(ArgCursor& args, Call& call, ReplyWriter& reply) {
+  Transaction& txn = call.txn();
   const std::string_view source = args.String();
   SortQuery query;
   std::optional<std::string_view> target;
@@ -57,6 +58,10 @@ Status Sort(ArgCursor& args, Transaction& txn, ReplyWriter& reply) {
     }
   }
   SCORIA_TRY(args.Finish());
+  if (call.is_in_script()) {
+    SCORIA_ASSIGN(const Key* key, txn.Open(source));
+    query.AvoidAccidentalOrder(*key);
+  }
   if (!target) return ReplyWithSorted(txn, query, source, reply);
   SCORIA_ASSIGN(const int64_t count, query.Store(txn, source, *target));
   reply.Integer(count);
@@ -74,7 +79,7 @@ constexpr Command kSortCommands[] = {
      .arity = -2,
      .flags = kWrite | kDenyOom,
      .keys = KeyAndStoreOption(2),
-     .run = Sort<true>,
+     .call = Sort<true>,
      .summary = "Sorts a list, a set or a sorted set, and gives or stores its elements or values that they lead to.",
      .cost = kCost,
      .difference = kSortDifference},
@@ -82,7 +87,7 @@ constexpr Command kSortCommands[] = {
      .arity = -2,
      .flags = kReadOnly,
      .keys = KeyAt(1),
-     .run = Sort<false>,
+     .call = Sort<false>,
      .summary = "Sorts a list, a set or a sorted set, and gives its elements or values that they lead to.",
      .cost = kCost,
      .difference = kSortDifference},

@@ -65,7 +65,8 @@ struct Config {
   int databases = 16;
   SyncPolicy appendfsync = SyncPolicy::kAlways;
   size_t maxmemory_bytes = DefaultMaxMemory();
-  size_t cache_bytes = 0;  // 0 leaves it to the engine.
+  int64_t busy_reply_threshold_ms = 0;  // 0 for never.
+  size_t cache_bytes = 0;               // 0 leaves it to the engine.
 
   uint32_t notify_keyspace_events = 0;          // See event_classes.h.
   int64_t tracking_table_max_keys = 1'000'000;  // 0 for no limit.

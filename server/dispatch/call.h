@@ -50,6 +50,7 @@ class Call {
   Ledger& ledger() { return ledger_; }
   // Whether the command runs inside EXEC or a script.
   bool is_nested() const { return depth_ > 0; }
+  bool is_in_script() const { return depth_ > (session_->multi ? 1 : 0); }
 
   // Runs another command, of any kind, as part of this one. Any error but a refusal must end the whole call; after a
   // refusal the caller rewinds the reply. A control command for which MustDefer holds is not for this.

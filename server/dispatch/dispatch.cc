@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "engine/runtime/engine.h"
 #include "server/command/command_table.h"
 #include "server/command/error_text.h"
 #include "server/command/permissions.h"
+#include "server/script/function_store.h"
 
 namespace scoria {
 namespace {
@@ -23,6 +25,9 @@ Status CheckAllowed(const Command& command, Args words, Session& session) {
         "Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context",
         command.name));
   }
+  const RunningScripts& scripts = session.server.scripting->running();
+  if (scripts.is_any_busy() && (command.flags & kAllowBusy) == 0 && !session.blocked) [[unlikely]]
+    return scripts.CheckNoneBusy();
   return Status::Ok();
 }
 
@@ -72,10 +77,25 @@ Answer GiveUpWaiting(const Command& command, Args words, Session& session, Ledge
   return answer;
 }
 
-// As in Redis, a message counts as a write, and so does PFCOUNT, which stores its estimate.
-bool MayWrite(const Command& command, Args /*words*/, const Session& /*session*/) {
-  return (command.flags & kWrite) != 0 || command.name == "publish" || command.name == "spublish" ||
-         command.name == "pfcount";
+// The flags that the script or function declares, if they can be found without waiting.
+std::optional<uint32_t> ScriptFlags(const Command& command, Args words, ServerState& server) {
+  if (command.name == "eval") {
+    const Result<ScriptHeader> header = ParseScriptHeader(words[1]);
+    return header.ok() ? header->flags : std::nullopt;
+  }
+  if (command.name == "evalsha") {
+    const std::shared_ptr<Script> script = server.scripting->scripts().Find(ParseSha(words[1]).value_or(Sha()));
+    return script ? script->flags : std::nullopt;
+  }
+  Transaction txn(server.engine.core());
+  txn.Begin(0, Pace::kLoop);
+  const Result<CachedFunction> function = FunctionStore::FindWithoutLock(txn, *server.scripting, FoldCase(words[1]));
+  return function.ok() ? std::optional(function->flags) : std::nullopt;
+}
+
+bool MayWrite(const Command& command, Args words, const Session& session) {
+  if (command.name != "eval" && command.name != "evalsha" && command.name != "fcall") return HasEffects(command);
+  return (ScriptFlags(command, words, session.server).value_or(0) & kNoWritesFlag) == 0;
 }
 
 // Whether `test` holds for the request or, if that is EXEC, for any queued command.
@@ -112,6 +132,11 @@ Dispatched Dispatch(Args words, Session& session, Call& call, ReplyWriter& reply
   Result<Answer> answer = call.Attempt(command, words, session, Pace::kLoop, reply);
   if (answer.ok()) call.Conclude(command, words, *answer, reply);
   return {&command, std::move(answer)};
+}
+
+bool HasEffects(const Command& command) {
+  return (command.flags & kWrite) != 0 || command.name == "publish" || command.name == "spublish" ||
+         command.name == "pfcount";
 }
 
 bool IsHeldByPause(const Command& command, Args words, const Session& session) {

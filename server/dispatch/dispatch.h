@@ -20,6 +20,9 @@ Dispatched Dispatch(Args words, Session& session, Call& call, ReplyWriter& reply
 // Whether the pause that is on holds a request back.
 bool IsHeldByPause(const Command& command, Args words, const Session& session);
 
+// As in Redis, a message counts as a write, and so does PFCOUNT, which stores its estimate.
+bool HasEffects(const Command& command);
+
 // Appends the keys that a request is known to need, which for EXEC are those of the queued commands.
 void AppendRequestKeys(const Command& command, Args words, const Session& session, std::vector<std::string_view>& out);
 

@@ -13,6 +13,7 @@
 #include "server/net/event_loop.h"
 #include "server/net/listeners.h"
 #include "server/net/tls.h"
+#include "server/script/scripting.h"
 #include "server/stats/allocator.h"
 
 namespace scoria {
@@ -80,6 +81,7 @@ Status Serve(MainLoop& main_loop, LiveConfig& live_config, Engine& engine, const
   }
   listeners.Close();
   uv_run(main_loop.uv(), UV_RUN_NOWAIT);
+  server.scripting->running().ShutDown();
   for (const auto& loop : loops) loop->Stop();
   loops.clear();
   return status;

@@ -7,11 +7,6 @@
 #include "engine/types/double_text.h"
 
 namespace scoria {
-namespace {
-
-constexpr size_t kSpillAboveBytes = 256 << 10;
-
-}  // namespace
 
 void ReplyWriter::Double(double value) { Decimal(DoubleText(value).view()); }
 
@@ -29,20 +24,25 @@ void ReplyWriter::Bulk(std::string_view bytes) {
 }
 
 void ReplyWriter::BulkPiece(std::string_view bytes) {
-  if (spill_folder_ != nullptr && out_.size() + bytes.size() > kSpillAboveBytes) [[unlikely]] {
+  if (out_.size() + bytes.size() > max_buffered_) [[unlikely]] {
     Spill(bytes);
   } else {
     out_.append(bytes);
   }
 }
 
-void ReplyWriter::Verbatim(std::string_view text) {
+void ReplyWriter::Verbatim(std::string_view text, std::string_view format) {
   if (protocol_ != 3) return Bulk(text);
-  constexpr std::string_view kFormat = "txt:";
-  Number('=', static_cast<int64_t>(kFormat.size() + text.size()));
-  out_.append(kFormat);
+  Number('=', static_cast<int64_t>(format.size() + 1 + text.size()));
+  out_.append(format).push_back(':');
   BulkPiece(text);
   EndBulk();
+}
+
+void ReplyWriter::BigNumber(std::string_view digits) {
+  std::string line;
+  ReplyWriter(line, protocol_).Line('(', digits);
+  protocol_ == 3 ? BulkPiece(line) : Bulk(std::string_view(line).substr(1, digits.size()));
 }
 
 void ReplyWriter::Discard() {
@@ -86,6 +86,10 @@ void ReplyWriter::Insert(uint64_t mark, std::string text) {
 void ReplyWriter::Spill(std::string_view more) {
   if (status_.ok()) {
     status_ = [&]() -> Status {
+      if (spill_folder_ == nullptr) {
+        return {Error::kTooLarge, "the reply would take more than " + std::to_string(max_buffered_) +
+                                      " bytes of memory, the limit that maxmemory sets"};
+      }
       if (Mark() + more.size() > kMaxReplyBytes) return ReplyTooLarge();
       if (!spilled_) {
         SCORIA_ASSIGN(File file, File::Temporary(*spill_folder_));

@@ -18,7 +18,14 @@ class ReplyWriter {
  public:
   // With a `spill_folder`, a large reply moves to a temporary file there as it grows, and `out` must start empty.
   ReplyWriter(std::string& out, int protocol, const std::string* spill_folder = nullptr)
-      : out_(out), start_(out.size()), protocol_(protocol), spill_folder_(spill_folder) {}
+      : out_(out),
+        start_(out.size()),
+        protocol_(protocol),
+        spill_folder_(spill_folder),
+        max_buffered_(spill_folder == nullptr ? SIZE_MAX : kSpillAboveBytes) {}
+
+  // For a reply that cannot spill: it fails if it grows larger. `out` must start empty.
+  void LimitTo(size_t bytes) { max_buffered_ = bytes; }
 
   int protocol() const { return protocol_; }
   void set_protocol(int protocol) { protocol_ = protocol; }
@@ -33,7 +40,9 @@ class ReplyWriter {
   // A double whose digits the caller has chosen.
   void Decimal(std::string_view text);
   void Bulk(std::string_view bytes);
-  void Verbatim(std::string_view text);
+  // `format` has three letters.
+  void Verbatim(std::string_view text, std::string_view format = "txt");
+  void BigNumber(std::string_view digits);
   void Null() { out_.append(protocol_ == 3 ? "_\r\n" : "$-1\r\n"); }
   void NullArray() { out_.append(protocol_ == 3 ? "_\r\n" : "*-1\r\n"); }
 
@@ -80,6 +89,8 @@ class ReplyWriter {
   std::unique_ptr<SpilledReply> TakeSpilled() { return std::move(spilled_); }
 
  private:
+  static constexpr size_t kSpillAboveBytes = 256 << 10;
+
   uint64_t spilled_bytes() const { return spilled_ ? spilled_->file_bytes() : 0; }
   void Line(char type, std::string_view text);
   void Number(char type, int64_t value);
@@ -89,6 +100,7 @@ class ReplyWriter {
   size_t start_;
   int protocol_;
   const std::string* spill_folder_;
+  size_t max_buffered_;
   std::unique_ptr<SpilledReply> spilled_;
   Status status_;
 };

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <future>
 #include <stdexcept>
+#include <thread>
 
 #include "engine/runtime/engine.h"
 #include "server/command/permissions.h"
@@ -51,6 +52,7 @@ std::string RunJob(Job& job) {
     const auto resumed = std::make_shared<std::promise<void>>();
     job.Advance([resumed] { resumed->set_value(); });
     resumed->get_future().wait();
+    if (job.TakeWishToPause()) std::this_thread::yield();
   }
   job.Conclude();
   std::string whole;

@@ -22,7 +22,7 @@ Command WithTimeoutFirst(Command command) {
 std::vector<Family> AllFamilies() {
   return {ConnectionFamily(), KeyFamily(),       ExpiryFamily(), StringFamily(), HashFamily(),   ListFamily(),
           SetFamily(),        SortedSetFamily(), GeoFamily(),    StreamFamily(), BitmapFamily(), HyperLogLogFamily(),
-          HashExpiryFamily(), SortFamily(),      LcsFamily(),    ObjectFamily(), DumpFamily()};
+          HashExpiryFamily(), SortFamily(),      ScriptFamily(), LcsFamily(),    ObjectFamily(), DumpFamily()};
 }
 
 }  // namespace scoria::differential

@@ -57,6 +57,7 @@ Family BitmapFamily();
 Family HyperLogLogFamily();
 Family HashExpiryFamily();
 Family SortFamily();
+Family ScriptFamily();
 Family LcsFamily();
 Family ObjectFamily();
 

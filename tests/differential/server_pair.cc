@@ -195,6 +195,8 @@ void ServerPair::Restart(bool kill) {
   kill ? subject_.Kill() : subject_.Stop();
   subject_.Start();
   subject_client_ = Connect(subject_);
+  // The oracle would have forgotten its scripts too.
+  oracle_client_.Call({"SCRIPT", "FLUSH"});
   Remember({kRestart, kill ? "SIGKILL" : "SIGTERM"}, Reply());
 }
 

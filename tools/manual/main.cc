@@ -36,6 +36,7 @@ constexpr Section kSections[] = {
     {"bf", "Bloom filters"},
     {"cf", "Cuckoo filters"},
     {"transactions", "Transactions"},
+    {"scripting", "Scripting"},
     {"pubsub", "Pub/sub"},
     {"connection", "Connection"},
     {"server", "Server"},
