@@ -191,7 +191,7 @@ class Scripting::Attempt {
     run_.host = &invocation.host;
     run_.is_read_only = invocation.is_read_only || is_declared_read_only;
     Status returned;
-    const Status status = machine_->interpreter.Protect(run_, [&](lua_State* lua) {
+    Status status = machine_->interpreter.Protect(run_, [&](lua_State* lua) {
       call(lua);
       const std::optional<std::string_view> error = ErrorIn(lua);
       if (!error) return WriteReply(lua, reply);
@@ -204,7 +204,7 @@ class Scripting::Attempt {
   }
 
   Status Register(const Script& library, Registration& registration) {
-    const Status status = machine_->interpreter.Protect(run_, [&](lua_State* lua) {
+    Status status = machine_->interpreter.Protect(run_, [&](lua_State* lua) {
       machine_->interpreter.LoadBytecode(lua, library.bytecode);
       run_.has_load_timeout = true;
       RunLibraryBody(lua, registration);
