@@ -14,6 +14,7 @@ build_packages=(
   liblua5.1-0-dev lua-bitop-dev lua-cjson-dev
 )
 test_packages=(libgmock-dev libgtest-dev openssl python3-redis redis-tools)
+application_packages=(prometheus-redis-exporter python3-celery python3-django-redis ruby-sidekiq)
 lint_packages=(clang-format clang-tidy flake8 git jq shellcheck)
 
 say() {
@@ -45,6 +46,15 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
+
+# Installs the npm packages of the client tests, unless they are up to date. Fails without Node.js 20 and npm.
+install_node_modules() (
+  cd "$root/tests/clients/applications/node" || return
+  cmp --silent package-lock.json node_modules/.installed-lock && return
+  command -v npm >/dev/null && node --eval 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' &&
+    npm ci --ignore-scripts --omit=optional --no-audit --no-fund --loglevel=error >&2 &&
+    cp package-lock.json node_modules/.installed-lock
+)
 
 # build PRESET [CMAKE_OPTION...] configures and builds a preset.
 build() (

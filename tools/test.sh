@@ -24,8 +24,16 @@ find_oracle() {
   fi
 }
 
+install_applications() {
+  install_packages "${application_packages[@]}"
+  install_node_modules && return
+  [[ ${CI:-} != true ]] || die "CI must run the Node.js clients, and they need Node.js 20 and npm"
+  say "skipping the Node.js clients, which need Node.js 20 and npm"
+}
+
 run_tests() {
   find_oracle
+  [[ $1 != release ]] || install_applications
   build "$1"
   (cd "$root" && ctest --preset "$1" --parallel "$jobs")
   [[ -n $SCORIA_ORACLE ]] || say "skipped the differential tests; 'tools/peer.sh redis-server' says what they need"

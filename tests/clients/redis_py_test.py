@@ -71,6 +71,15 @@ class RedisPyTest(ServerTestCase):
             list(pool.map(lambda _: client.transaction(transfer, "al", "bo"), range(60)))
         self.assertEqual(client.mget("al", "bo"), [b"40", b"60"])
 
+    def test_lock_is_released_only_by_its_owner(self):
+        client = self.connect()
+        lock = client.lock("report", timeout=600)
+        self.assertTrue(lock.acquire() and lock.extend(600))
+        self.assertGreater(client.ttl("report"), 600)
+        self.assertRaises(redis.exceptions.LockNotOwnedError, client.lock("report").do_release, "forged")
+        lock.release()
+        self.assertEqual(client.exists("report"), 0)
+
     def test_subscriber_hears_of_a_restored_key_and_its_expiry(self):
         client = self.connect()
         client.hset("session", "user", "al")

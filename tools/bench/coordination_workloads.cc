@@ -25,6 +25,27 @@ constexpr Dataset kLimiters = {.name = "limiters",
                                .load = EachKey<CountRequest>,
                                .read_whole = EachKey<ReadCount>};
 
+// Locks
+
+constexpr std::string_view kLockPrefix = "lock:";
+constexpr char kRelease[] =
+    "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0";
+constexpr std::string_view kReleaseSha = "6fbe84d1140fd2047394924af9d845b83c070bec";
+
+// If another connection holds the lock, both commands change nothing.
+void LockAndRelease(uint32_t key, Random& /*random*/, CommandQueue& queue) {
+  const Key token = {"token:", key, UnusedTag()};
+  queue.Command("SET", 5).Add(Key{kLockPrefix, key}).Add(token).Add("NX").Add("PX").Add("30000");
+  queue.Command("EVALSHA", 4).Add(kReleaseSha).Add("1").Add(Key{kLockPrefix, key}).Add(token);
+}
+
+void FreeLock(uint32_t key, Random& /*random*/, CommandQueue& queue) {
+  queue.Command("DEL", 1).Add(Key{kLockPrefix, key});
+}
+
+constexpr Dataset kLocks = {
+    .name = "locks", .default_key_count = kKeyCount, .load = EachKey<FreeLock>, .read_whole = EachKey<FreeLock>};
+
 // Fan-out
 
 constexpr Audience kReaders = {.channel = "news", .subscribers = 50};
@@ -38,6 +59,12 @@ constexpr Workload kCoordinationWorkloads[] = {
      .summary = "Rate limiters: MULTI, INCR, EXPIRE, EXEC",
      .data = &kLimiters,
      .operate = CountRequest},
+    {.name = "lock",
+     .summary = "Locks: SET NX PX, then EVALSHA to release",
+     .data = &kLocks,
+     .operate = LockAndRelease,
+     .needs = "EVALSHA",
+     .script = kRelease},
     {.name = "fanout", .summary = "PUBLISH of 100 B to 50 subscribers", .operate = Broadcast, .audience = kReaders},
 };
 
