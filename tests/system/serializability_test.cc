@@ -25,8 +25,14 @@ class Teller {
 
   void TakeTurn() {
     static constexpr void (Teller::*kActions[])() = {
-        &Teller::Transfer, &Teller::TransferWatching, &Teller::Issue, &Teller::Clear, &Teller::Cash,
-        &Teller::Audit,    &Teller::CountAndAddKey,
+        &Teller::Transfer,
+        &Teller::TransferWatching,
+        &Teller::TransferByScript,
+        &Teller::Issue,
+        &Teller::Clear,
+        &Teller::Cash,
+        &Teller::Audit,
+        &Teller::CountAndAddKey,
     };
     from_ = to_string(random_() % kAccounts);
     do {
@@ -72,6 +78,19 @@ class Teller {
   }
 
   void Transfer() { NoteTransfer(Exec({Bump(from_), Add(from_, -amount_), Bump(to_), Add(to_, amount_)})); }
+
+  // It declares no key, and reads before it writes.
+  void TransferByScript() {
+    constexpr char kScript[] = R"(
+      local keys = {'version:' .. ARGV[1], 'balance:' .. ARGV[1], 'version:' .. ARGV[2], 'balance:' .. ARGV[2]}
+      local values = {1, -ARGV[3], 1, ARGV[3]}
+      for i, key in ipairs(keys) do values[i] = values[i] + (redis.call('GET', key) or 0) end
+      for i, key in ipairs(keys) do redis.call('SET', key, values[i]) end
+      return values)";
+    const Reply reply = client_.Call({"EVAL", kScript, "0", from_, to_, to_string(amount_)});
+    if (reply.IsError()) throw std::runtime_error(reply.text);
+    NoteTransfer(reply);
+  }
 
   // Only WATCH keeps its blind writes from undoing another's.
   void TransferWatching() {
