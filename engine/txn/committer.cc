@@ -108,7 +108,7 @@ void Committer::AddKey(Key& key, RecordWriter& record) {
       encoding::HeaderKey(key.database_->id, encoding::KeyPosition(name.name, name.hash), name.name);
   if (header_changes) {
     Add({Family::kHeaders, row_key, &entry.header, &key.draft_, {}, !existed}, record);
-    changes_key_list_ |= key.committed_.type != key.type();
+    changes_key_list_ |= key.committed_.type != key.type() || key.committed_.deadline_ms != key.deadline_ms();
     if (existed != key.exists()) CountsOf(key.database_).keys += existed ? -1 : 1;
     const bool was_volatile = key.committed_.deadline_ms != kNoDeadline;
     if (was_volatile != (key.deadline_ms() != kNoDeadline))

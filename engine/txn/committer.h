@@ -58,7 +58,7 @@ class Committer {
   std::vector<CountChange> counts_;
   std::vector<Collection*> collections_;
   bool changes_catalog_ = false;
-  bool changes_key_list_ = false;  // A key comes, goes or changes its type.
+  bool changes_key_list_ = false;  // A key comes, goes, or changes its type or its deadline.
 };
 
 }  // namespace scoria

@@ -92,7 +92,8 @@ class Transaction {
   void MarkReadOnly();
   // It will run several commands, so a look at a whole database makes it run alone.
   void MarkCompound();
-  // From here on it waits for a busy key instead of giving up, and no other transaction adds or removes a key.
+  // From here on it waits for a busy key instead of giving up, and no other transaction adds or removes a key
+  // or changes a deadline.
   // It needs a worker, and is kExcluded while another runs alone.
   Status RunAlone();
   // For the attempts of a waiter whose turn it is. It lasts until it is changed.

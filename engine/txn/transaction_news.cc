@@ -39,6 +39,10 @@ void Transaction::AnnounceChanges() {
   if (!state.news.empty()) {
     core_.wait_queues.Announce(state.news);
     state.news.clear();
+    // After a swap since the commit, that news was of another database, and may have cut the swap's own round short.
+    if (!DatabasesUnchanged()) {
+      for (const State::UsedDatabase& used : state.used_databases) core_.wait_queues.AnnounceDatabase(used.index);
+    }
   }
   for (const State::UsedDatabase& used : state.used_databases) {
     if (!used.replacement) continue;

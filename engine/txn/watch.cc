@@ -35,7 +35,11 @@ Result<bool> Watch::Holds(Transaction& txn) const {
     SCORIA_ASSIGN(const Key* key, txn.OpenIn(name.database, name.name));
     // A flush or a swap takes no key's lock, so it is found here instead of tripping the watch.
     const bool was_replaced = txn.state_->catalog->replaced_at[name.database] != watched.database_replaced_at;
-    if (is_tripped_ || key->is_changed() || (was_replaced && (watched.existed || key->exists()))) return false;
+    if (is_tripped_ || key->is_changed() || (was_replaced && (watched.existed || key->exists()))) {
+      // The change may have been to a key that it has not opened.
+      txn.DependOn(txn.core().journal.tail());
+      return false;
+    }
   }
   return true;
 }

@@ -277,6 +277,7 @@ void Connection::DeliverMail() {
 
 // For input after which the next request cannot be found.
 void Connection::Refuse(const Status& status) {
+  session_.EndBlocking();
   ReplyWriter reply(output_.bytes(), session_.protocol());
   AnswerWithError(status, {}, reply);
   CountRejection(nullptr, session_, reply.error_text());
