@@ -173,8 +173,8 @@ TEST_F(ScriptTest, RunningOutOfMemoryCannotBeCaughtAndLeavesNoTrace) {
        {"local s = 'x' while true do s = s .. s end", "return ('x'):rep(2^30)",
         "local t, s = {}, ('x'):rep(1e4) for i = 1, 1e4 do t[i] = s end return cmsgpack.pack(t)",
         "local t, s = {}, ('x'):rep(1e4) for i = 1, 1e3 do t[i] = s end return cjson.encode(t)",
-        "local t = {} for i = 1, 1e9 do t[i] = coroutine.wrap(function() coroutine.yield() end) t[i](unpack({}, 1, "
-        "7e3)) end",
+        ("local t = {} for i = 1, 1e9 do t[i] = coroutine.wrap(function() coroutine.yield() end) t[i](unpack({}, 1, "
+         "7e3)) end"),
         "return redis.pcall('srandmember', 's', -1e9)"}) {
     EXPECT_TRUE(Has(Eval("redis.call('set','k',1) pcall(function() " + hog + " end)"), "(error) OOM ")) << hog;
     EXPECT_EQ(Cli("EXISTS k"), "(integer) 0");
