@@ -37,7 +37,7 @@ constexpr Section kSections[] = {
     {"cf", "Cuckoo filters"},
     {"transactions", "Transactions"},
     {"scripting", "Scripting"},
-    {"pubsub", "Pub/sub"},
+    {"pubsub", "Messaging"},
     {"connection", "Connection"},
     {"server", "Server"},
 };
